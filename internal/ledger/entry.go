@@ -1,0 +1,67 @@
+package ledger
+
+import "time"
+
+// Version is the format of the entries that this release writes.
+const Version = 1
+
+// An Entry is one line of the ledger. Exactly one of its pointers is set. It holds no command
+// arguments and no output.
+type Entry struct {
+	Version int       `json:"v"`
+	Time    time.Time `json:"time"`
+	Project string    `json:"project,omitempty"` // the project's folder
+	Session string    `json:"session,omitempty"`
+	Agent   string    `json:"agent,omitempty"` // empty for the main agent
+
+	Saving  *Saving  `json:"saving,omitempty"`
+	Fetch   *Fetch   `json:"fetch,omitempty"`
+	Backoff *Backoff `json:"backoff,omitempty"`
+	Fault   *Fault   `json:"fault,omitempty"`
+	GPU     *GPU     `json:"gpu,omitempty"`
+	Cloud   *Cloud   `json:"cloud,omitempty"`
+}
+
+// A Kind is a way in which Spillway changes what the model is shown.
+type Kind string
+
+// The kinds of Saving, Fetch and Backoff.
+const (
+	Digest     Kind = "digest"     // a command's output
+	View       Kind = "view"       // a source file
+	Log        Kind = "log"        // a log file or a finished task's output
+	Transcript Kind = "transcript" // a raw transcript
+	Poll       Kind = "poll"       // a refused Read of unchanged output
+	Note       Kind = "note"       // the note at the start of a conversation, which only costs
+)
+
+// A Saving is one result that Spillway changed. Sizes are in characters.
+type Saving struct {
+	Kind   Kind   `json:"kind"`
+	Family string `json:"family,omitempty"` // such as "go test", or a file's extension
+	Source int64  `json:"source"`           // the whole output or file
+	Host   int    `json:"host"`             // what the host would have shown
+	Shown  int    `json:"shown"`
+	// Trapped marks a digest that the exit trap wrote.
+	Trapped bool `json:"trapped,omitempty"`
+	// Rescued marks a failing command's digest that shows lines the host would have cut.
+	Rescued bool `json:"rescued,omitempty"`
+}
+
+// A Fetch is text that the model went back for after an excerpt. It counts against the saving.
+type Fetch struct {
+	Kind  Kind `json:"kind"` // of the excerpt
+	Chars int  `json:"chars"`
+	Whole bool `json:"whole,omitempty"` // a whole Read or a rerun, not a slice or a search
+}
+
+// A Backoff records that an agent stopped getting one kind of excerpt, which it kept undoing.
+type Backoff struct {
+	Kind Kind `json:"kind"`
+}
+
+// A Fault is an error that a hook swallowed so that the call could go on.
+type Fault struct {
+	Event   string `json:"event"`
+	Message string `json:"message"`
+}

@@ -1,0 +1,145 @@
+// Package policy turns Spillway's layered settings into one typed value.
+//
+// Call [Load]. Later layers win: the defaults, the user's file, the project's file, the
+// environment. A cloned repository is untrusted, so its file can only tune sizes and switch things
+// off. Loading never fails: a mistake costs only the key or the file that holds it, and is listed
+// in [Loaded.Problems]. spillway.toml.example explains every key.
+package policy
+
+import "time"
+
+// A Policy holds every setting.
+type Policy struct {
+	Hooks Hooks
+	Bash  Bash
+	Read  Read
+	Saved Saved
+	Local Local
+	MCP   MCP
+	Cloud Cloud
+	IDE   IDE
+}
+
+// Hooks holds the switches that cover every hook.
+type Hooks struct {
+	Enabled bool
+	// BackoffAfter is how many more excerpts must be undone than kept before an agent is
+	// intercepted less. 0 means never.
+	BackoffAfter int
+	// Polling turns on the refusal of repeated Reads of a running task's unchanged output.
+	Polling bool
+}
+
+// Bash says when command output becomes a digest.
+type Bash struct {
+	Enabled  bool
+	MinLines int // output with no more lines is left alone, unless they are huge
+	MaxChars int // the cap on a digest
+	// Always and Never list commands by their leading words, with * for any text. Never wins.
+	Always, Never []string
+}
+
+// Read says when a whole-file Read becomes a view.
+type Read struct {
+	Enabled    bool
+	MinBytes   int
+	MaxPercent int // the most of a file that its head and view may show
+	// Always and Never are path globs. Never wins.
+	Always, Never []string
+	ExemptAgents  []string // kinds of subagent whose Reads are left alone
+}
+
+// Saved bounds the saved copies of output.
+type Saved struct {
+	MaxAge       time.Duration
+	MaxMegabytes int
+}
+
+// Local describes the model on the user's own GPU.
+type Local struct {
+	Enabled        bool
+	BaseURL        string // empty: look for Ollama and llama-server on loopback
+	APIKey         string
+	Model          string // preferred model; empty or "auto": any that is loaded
+	LoadModel      string // what to load when nothing is; empty: Model, or else the preset's
+	AllowLoad      bool   // whether an MCP tool may load a model
+	Preset         string // one of the Preset constants
+	KeepAlive      time.Duration
+	Deadline       time.Duration // for the model's part in one hook call
+	RequestTimeout time.Duration // for one request from an MCP tool
+}
+
+// The values of Local.Preset.
+const (
+	Preset8GB  = "8gb_vram"
+	Preset12GB = "12gb_vram"
+	Preset24GB = "24gb_vram_or_mac_unified"
+)
+
+// MCP bounds what the MCP server offers and runs.
+type MCP struct {
+	Toolsets         []string // opt-in sets: "code", "jobs", "context"
+	WorkspaceRoot    string   // empty: the calling agent's folder
+	AllowCommands    []string // leading words of further commands that may run
+	AllowAnyCommand  bool     // drops the list; the ban on operators stays
+	AllowUnsandboxed bool     // run commands unconfined although the host's settings turn its sandbox on
+	MaxResultChars   int
+	MaxRepairs       int
+}
+
+// Cloud governs the use of agy.
+type Cloud struct {
+	Enabled           bool // false refuses every cloud call
+	Spillover         bool
+	SpilloverProjects []string // when not empty, Spillover holds only under these folders
+	AgyPath           string
+	AllowShell        bool
+	DenyShell         bool // wins over AllowShell
+	SoftTimeout       time.Duration
+	RunTimeout        time.Duration
+	Concurrency       int
+	Chain             []string          // tiers in step-down order
+	Models            map[string]string // tier to model slug, where * stands for the newest version
+	Weights           map[string]int    // tier to the budget units that one call takes
+	FiveHourBudget    int
+	WeeklyBudget      int
+	ContextTokens     int
+	HandoverPercent   int
+	// The tiers to which the local tools spill over.
+	ScoutTier, TriageTier, DraftTier string
+}
+
+// IDE names the editor in which diffs and cited lines open.
+type IDE struct {
+	Command  string // empty: look for a known editor on PATH
+	MaxFiles int    // the most cited files that one call opens
+}
+
+// Default returns the policy that holds with no file and no variable.
+func Default() Policy {
+	return Policy{
+		Hooks: Hooks{Enabled: true, BackoffAfter: 3, Polling: true},
+		Bash:  Bash{Enabled: true, MinLines: 40, MaxChars: 8000},
+		Read:  Read{Enabled: true, MinBytes: 16 << 10, MaxPercent: 35},
+		Saved: Saved{MaxAge: 72 * time.Hour, MaxMegabytes: 1024},
+		Local: Local{
+			Enabled: true, AllowLoad: true, Preset: Preset12GB,
+			KeepAlive: 30 * time.Minute, Deadline: 3 * time.Second, RequestTimeout: 90 * time.Second,
+		},
+		MCP: MCP{MaxResultChars: 12_000, MaxRepairs: 3},
+		Cloud: Cloud{
+			Enabled: true, SoftTimeout: 9 * time.Minute, RunTimeout: 30 * time.Minute, Concurrency: 1,
+			Chain: []string{"argon-high", "argon-medium", "argon-low", "flash-high", "flash-medium", "flash-low"},
+			Models: map[string]string{
+				"argon-high": "gemini-*-argon-high", "argon-medium": "gemini-*-argon-medium", "argon-low": "gemini-*-argon-low",
+				"flash-high": "gemini-*-flash-high", "flash-medium": "gemini-*-flash-medium", "flash-low": "gemini-*-flash-low",
+			},
+			Weights: map[string]int{
+				"argon-high": 6, "argon-medium": 4, "argon-low": 4, "flash-high": 2, "flash-medium": 1, "flash-low": 1,
+			},
+			FiveHourBudget: 240, WeeklyBudget: 2400, ContextTokens: 256_000, HandoverPercent: 80,
+			ScoutTier: "flash-low", TriageTier: "flash-low", DraftTier: "flash-high",
+		},
+		IDE: IDE{MaxFiles: 3},
+	}
+}
