@@ -1,0 +1,71 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+// maxLineBytes bounds the memory that one record can take. Only embedded images and PDFs come near.
+const maxLineBytes = 24 << 20
+
+// A Step is a record and the number of its line, from 1, so that Read can fetch it.
+type Step struct {
+	Line int
+	Record
+}
+
+// Each visits the steps of a conversation in order, until visit returns false. It holds one line
+// at a time, and skips the lines that [Parse] refuses or that are over 24 MB.
+func Each(src io.Reader, visit func(*Step) bool) error {
+	lines := bufio.NewReaderSize(src, 256<<10)
+	var long []byte
+	for number := 1; ; number++ {
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			for long = append(long[:0], line...); errors.Is(err, bufio.ErrBufferFull); {
+				if line, err = lines.ReadSlice('\n'); len(long) <= maxLineBytes {
+					long = append(long, line...)
+				}
+			}
+			line = long
+		}
+		if number == 1 {
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		}
+		if len(line) <= maxLineBytes {
+			if record, ok := Parse(line); ok && !visit(&Step{number, record}) {
+				return nil
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// HeadBytes is how much of a file's start IsRaw needs.
+const HeadBytes = 8 << 10
+
+// IsRaw tells from the start of a file whether it is a transcript. The name is no guide: the
+// output file of a subagent's task is one too.
+func IsRaw(head []byte) bool {
+	for line := range strings.Lines(string(head[:min(len(head), HeadBytes)])) {
+		if !strings.HasPrefix(line, `{"`) {
+			return false
+		}
+		fields := JSON(line)
+		switch fields.Get("type").Str {
+		case "queue-operation", "file-history-snapshot":
+			return true
+		}
+		if fields.Get("leafUuid").Exists() || fields.Get("parentUuid").Exists() && fields.Get("isSidechain").Exists() {
+			return true
+		}
+	}
+	return false
+}
