@@ -1,0 +1,143 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// lookUp says what one command prints, given its words without wrappers.
+func lookUp(words []string) output {
+	name, args := program(words[0]), words[1:]
+	at := slices.IndexFunc(tools, func(t tool) bool { return listed(t.names, name) })
+	if at < 0 {
+		if asksForData(args, "") {
+			return output{sources: fromData}
+		}
+		return output{sources: scriptSource(name)}
+	}
+	t := tools[at]
+	out := t.decide(name, operands(args))
+	if out.sources != silent && asksForData(args, t.dataFlags) {
+		out.sources = fromData
+	}
+	return out
+}
+
+func (t tool) decide(name string, verbs []string) output {
+	if len(verbs) == 0 {
+		return output{t.bare, name}
+	}
+	verb := verbs[0]
+	switch {
+	case len(verbs) > 1 && listed(t.data, verb+"_"+verbs[1]):
+		return output{fromData, name + " " + verb}
+	case len(verbs) > 1 && listed(t.logs, verb+"_"+verbs[1]):
+		return output{fromLog, name + " " + verb + " " + verbs[1]}
+	case listed(t.logs, verb):
+		return output{fromLog, name + " " + verb}
+	case listed(t.data, verb):
+		return output{fromData, name + " " + verb}
+	case listed(t.quiet, verb):
+		return output{silent, name + " " + verb}
+	case listed(t.runs, verb) && len(verbs) > 1:
+		return output{taskSource(verbs[1:2], fromScript), name + " " + verb}
+	case listed(t.runs, verb):
+		return output{fromScript, name + " " + verb}
+	case t.tasks:
+		return t.task(name, verbs)
+	case t.other == fromScript && len(verbs) > 1 && listed("test check", verbs[1]): // manage.py test
+		return output{fromChore, name}
+	case t.other == fromScript:
+		return output{scriptSource(program(verb)), name}
+	}
+	return output{t.other, name}
+}
+
+// task decides for a runner of named tasks. Some also run any installed tool: `yarn jest`.
+func (t tool) task(name string, verbs []string) output {
+	if t.execs && taskSource(verbs[:1], silent) == silent {
+		return output{lookUp(verbs).sources, name}
+	}
+	if t.execs {
+		verbs = verbs[:1]
+	}
+	return output{taskSource(verbs, t.other), name}
+}
+
+// taskSource guesses from the words in their names what tasks such as "test:unit" print.
+func taskSource(names []string, otherwise source) (sources source) {
+	for _, name := range names {
+		switch words := nameWords(name); {
+		case anyListed(dataTasks, words):
+			sources |= fromData
+		case anyListed(logTasks, words):
+			sources |= fromLog
+		case anyListed(scriptTasks, words):
+			sources |= fromScript
+		default:
+			sources |= otherwise
+		}
+	}
+	return sources
+}
+
+// scriptSource tells a script that builds or tests, by its name, from one that may print results.
+func scriptSource(name string) source {
+	if words := nameWords(name); anyListed(choreNames, words) && !anyListed(dataTasks, words) {
+		return fromChore
+	}
+	return fromScript
+}
+
+// nameWords splits "app:compileJava" into app, compile and java.
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	lower := false
+	for _, r := range name {
+		if lower && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		lower = unicode.IsLower(r)
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func anyListed(list string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return listed(list, word) })
+}
+
+func flagName(arg string) string {
+	name, _, _ := strings.Cut(arg, "=")
+	return name
+}
+
+func asksForData(args []string, more string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name := flagName(arg)
+		return listed(dataFlags, name) || listed(more, name) ||
+			strings.HasPrefix(name, "--list-") || strings.HasPrefix(name, "--print-") || strings.HasPrefix(name, "-print-")
+	})
+}
+
+// noteRequests records what a building or testing command asks to see besides its verdict.
+func (c *Class) noteRequests(words []string) {
+	for i, arg := range words {
+		name := flagName(arg)
+		if !strings.Contains(name, "/") || i == 0 {
+			parts := nameWords(name)
+			negated := anyListed("no skip disable", parts)
+			c.Measures = c.Measures || !negated && anyListed(measureWords, parts)
+			c.Tables = c.Tables || !negated && anyListed(tableWords, parts)
+		}
+		c.Prints = c.Prints || listed(printFlags, name) || strings.Contains(arg, "::") || selectsLine(arg) ||
+			len(arg) <= 5 && arg != "" && arg[0] == '-' && strings.Trim(arg[1:], "vxq") == "s"
+	}
+}
+
+// selectsLine reports whether arg has the form of "cart_spec.rb:12".
+func selectsLine(arg string) bool {
+	file, line, ok := strings.Cut(arg, ":")
+	return ok && strings.Contains(file, ".") && isNumber(line)
+}
