@@ -1,0 +1,88 @@
+// Package spool keeps the whole of each output that was shortened, where Claude Code lets the
+// model read it with no prompt and lets a sandboxed shell write it: the host's temp folder for the
+// project and conversation. Copies are owner-only and expire by age and total size.
+package spool
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+)
+
+const (
+	folder    = "spillway"
+	extension = ".log"
+	idBytes   = 4
+)
+
+// A Spool is the folder of one conversation's copies.
+type Spool struct {
+	Root    string // host.TempRoot
+	Project string // the host's name for the project: see host.ProjectSlug
+	Session string // may be empty
+}
+
+// NewPath makes the folder and returns a path in it for a new copy, without writing one.
+func (s Spool) NewPath() (string, error) {
+	names := []string{s.Project, s.Session, folder}
+	if s.Session == "" {
+		names = []string{s.Project, folder}
+	}
+	dir, err := disk.MakePrivate(s.Root, names...)
+	if err != nil {
+		return "", err
+	}
+	var id [idBytes]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return filepath.Join(dir, hex.EncodeToString(id[:])+extension), nil
+}
+
+// Save copies r to a new file and returns its path.
+func (s Spool) Save(r io.Reader) (string, error) {
+	path, err := s.NewPath()
+	if err == nil {
+		err = Write(path, r)
+	}
+	if err != nil {
+		return "", err
+	}
+	return path, nil
+}
+
+// Write copies r to a path from NewPath. After an error no file is left.
+func Write(path string, r io.Reader) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, r)
+	if err = errors.Join(err, f.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
+}
+
+// IsCopy reports whether path is named like a saved copy.
+func IsCopy(path string) bool {
+	id, ok := strings.CutSuffix(filepath.Base(path), extension)
+	_, err := hex.DecodeString(id)
+	return ok && err == nil && len(id) == 2*idBytes && filepath.Base(filepath.Dir(path)) == folder
+}
+
+// Mentioned returns the name of the first saved copy whose path is in text, or "".
+func Mentioned(text string) string {
+	const nameLen = 2*idBytes + len(extension)
+	for rest, found := text, true; found; {
+		_, rest, found = strings.Cut(rest, folder)
+		if len(rest) > nameLen && IsCopy(folder+rest[:nameLen+1]) {
+			return rest[1 : nameLen+1]
+		}
+	}
+	return ""
+}

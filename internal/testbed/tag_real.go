@@ -1,0 +1,5 @@
+//go:build real
+
+package testbed
+
+const realSuite = true
