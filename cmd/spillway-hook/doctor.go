@@ -1,0 +1,3 @@
+package main
+
+func doctorCommands() []command { return nil }

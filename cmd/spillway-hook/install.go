@@ -1,0 +1,3 @@
+package main
+
+func installCommands() []command { return nil }
