@@ -1,0 +1,44 @@
+package settings
+
+import (
+	"path"
+	"strings"
+)
+
+// A Rule is one entry of permissions.deny.
+type Rule struct {
+	Text string // such as "Read(./.env)"
+	File string // the settings file that holds it
+}
+
+func (r Rule) String() string { return r.Text + " in " + r.File }
+
+func (s *Settings) addRule(rule Rule, roots []string) {
+	tool, content := splitRule(rule.Text)
+	covers := func(name string) bool {
+		matched, _ := path.Match(tool, name)
+		return matched
+	}
+	if covers("Bash") {
+		s.commands = append(s.commands, newCommandRule(rule, content))
+	}
+	// The host refuses to edit what it may not read. It consults no path in a Write rule, but the
+	// author's intent is plain.
+	if covers("Read") || covers("Edit") || covers("Write") {
+		rules := s.newPathRules(rule, content, roots)
+		s.edits = append(s.edits, rules...)
+		if covers("Read") {
+			s.reads = append(s.reads, rules...)
+		}
+	}
+}
+
+// splitRule parses Tool(content). The content of a rule that covers the whole tool is "".
+func splitRule(text string) (tool, content string) {
+	tool, content, _ = strings.Cut(strings.TrimSpace(text), "(")
+	content = strings.TrimSuffix(content, ")")
+	if content == "*" {
+		return tool, ""
+	}
+	return tool, strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(content)
+}

@@ -1,0 +1,113 @@
+// Package settings reads Claude Code's merged settings, and edits JSON files that belong to the
+// user without disturbing them.
+//
+// Rules given on Claude Code's command line, or delivered by a device manager, are in no file and
+// are not seen.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Settings is what the host's files say about one project.
+type Settings struct {
+	// Err joins the errors of files that exist but cannot be read. Their rules are unknown, so a
+	// caller that enforces rules should refuse.
+	Err error
+	// Ignored explains each file that the host skips for a comment or a trailing comma. What such
+	// a file forbids still counts here; what it grants does not.
+	Ignored []error
+	// Sandbox says whether the host runs commands in its sandbox.
+	Sandbox bool
+	// AdditionalDirs are the absolute paths of permissions.additionalDirectories.
+	AdditionalDirs []string
+	// Hooks are those of the settings files. See also [Settings.PluginHooks].
+	Hooks []Hook
+	// HooksOff names the file that sets disableAllHooks or allowManagedHooksOnly, or is "".
+	HooksOff string
+
+	getenv   func(string) string
+	projects []string // the first is the one asked about
+	plugins  map[string]bool
+	reads    []pathRule
+	edits    []pathRule
+	commands []commandRule
+}
+
+// Load reads the managed, user, project and local settings for the absolute folder project. When
+// CLAUDE_PROJECT_DIR names another folder, as it does after a move to a worktree, the settings of
+// both count, and relative rules hold in both.
+func Load(getenv func(string) string, project string) Settings {
+	return load(getenv, project, managedDir())
+}
+
+func load(getenv func(string) string, project, managed string) Settings {
+	s := Settings{getenv: getenv, projects: []string{filepath.Clean(project)}, plugins: map[string]bool{}}
+	if start := getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(start) {
+		s.projects = slices.Compact(append(s.projects, filepath.Clean(start)))
+	}
+	for _, from := range sources(getenv, s.projects, managed) {
+		d, err := Open(from.path)
+		if err == nil {
+			err = s.addLimits(d, from)
+		}
+		if err != nil {
+			s.Err = errors.Join(s.Err, err)
+		} else if err := d.Strict(); err != nil {
+			s.Ignored = append(s.Ignored, err)
+		} else {
+			s.addGrants(d, from)
+		}
+	}
+	return s
+}
+
+// addLimits takes from a file what narrows the things a tool may do.
+func (s *Settings) addLimits(d *Document, from source) error {
+	permissions, deny, sandbox := d.Get("permissions"), d.Get("permissions", "deny"), d.Get("sandbox", "enabled")
+	switch {
+	case permissions.Type != gjson.Null && !permissions.IsObject():
+		return fmt.Errorf(`%s: "permissions" is not an object`, d.Path)
+	case deny.Type != gjson.Null && !deny.IsArray():
+		return fmt.Errorf(`%s: "permissions.deny" is not an array`, d.Path)
+	case sandbox.Type != gjson.Null && !sandbox.IsBool():
+		return fmt.Errorf(`%s: "sandbox.enabled" is neither true nor false`, d.Path)
+	}
+	for _, rule := range deny.Array() {
+		s.addRule(Rule{Text: rule.String(), File: d.Path}, from.roots)
+	}
+	s.Sandbox = s.Sandbox || sandbox.Bool()
+	return nil
+}
+
+// addGrants takes the rest of a file that the host obeys.
+func (s *Settings) addGrants(d *Document, from source) {
+	if d.Get("sandbox", "enabled").Type == gjson.False {
+		s.Sandbox = false
+	}
+	for _, dir := range d.Get("permissions", "additionalDirectories").Array() {
+		path := dir.Str
+		if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
+			path = filepath.Join(Home(s.getenv), rest)
+		}
+		if dir.Str != "" {
+			s.AdditionalDirs = append(s.AdditionalDirs, absolute(s.projects[len(s.projects)-1], path))
+		}
+	}
+	s.Hooks = append(s.Hooks, HooksIn(d.Get("hooks"), d.Path, from.scope)...)
+	switch off := d.Get("disableAllHooks"); {
+	case off.Bool(), from.scope == Managed && d.Get("allowManagedHooksOnly").Bool():
+		s.HooksOff = d.Path
+	case off.Exists():
+		s.HooksOff = ""
+	}
+	for name, on := range d.Get("enabledPlugins").Map() {
+		s.plugins[name] = on.Bool() || on.IsArray()
+	}
+}
