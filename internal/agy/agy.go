@@ -1,0 +1,155 @@
+// Package agy runs Google's Antigravity CLI without a terminal and says how the run really went.
+//
+// Several of agy's failures exit 0 with the status SUCCESS, so callers go by [Result.Outcome]
+// alone. The package launches the user's own binary and never touches its sign-in. It was tested
+// against the stand-in in the fake folder only.
+package agy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/proc"
+)
+
+// MinVersion is the oldest agy that reports denied tools, without which a refusal reads as success.
+const MinVersion = "1.1.27"
+
+// askTimeout bounds the commands that call no model. They take up to four seconds.
+const askTimeout = 20 * time.Second
+
+// ErrNotFound means that agy is not installed where Find looks.
+var ErrNotFound = errors.New("agy was not found; install Google's Antigravity CLI and sign in, or set cloud.agy_path")
+
+// A Client launches one agy binary.
+type Client struct {
+	Path string
+	Env  []string // the whole environment; nil for this process's
+}
+
+// Find returns the configured binary, or else the first in agy's install folders and PATH.
+func Find(configured string, getenv func(string) string) (string, error) {
+	if configured != "" && configured != filepath.Base(configured) {
+		if info, err := os.Stat(configured); err != nil || info.IsDir() {
+			return "", fmt.Errorf("cloud.agy_path (or AGY_BIN_PATH) names %s, which is not a file; correct or unset it", configured)
+		}
+		return filepath.Abs(configured)
+	}
+	name, folders := configured, filepath.SplitList(getenv("PATH"))
+	if configured == "" {
+		name = "agy"
+		folders = append([]string{
+			filepath.Join(getenv("LOCALAPPDATA"), "agy", "bin"), filepath.Join(getenv("HOME"), ".local", "bin"),
+		}, folders...)
+	}
+	for _, folder := range folders {
+		if !filepath.IsAbs(folder) { // it would find a program in the project
+			continue
+		}
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+			return path, nil
+		}
+	}
+	return "", ErrNotFound
+}
+
+// Check returns agy's version, with an error if it does not run or is too old. It calls no model
+// and needs no sign-in.
+func (c Client) Check(ctx context.Context) (string, error) {
+	out, err := c.ask(ctx, "--version")
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimSpace(string(out))
+	if len(numbers(version)) < 2 || len(version) > 64 {
+		return "", fmt.Errorf("%s --version printed %q, which is not a version; check cloud.agy_path", c.Path, clip(version, 80))
+	}
+	if CompareVersions(version, MinVersion) < 0 {
+		return version, fmt.Errorf("agy %s is too old; update it to %s or later", version, MinVersion)
+	}
+	return version, nil
+}
+
+// CompareVersions orders two versions or model slugs by the numbers in them.
+func CompareVersions(a, b string) int { return slices.Compare(numbers(a), numbers(b)) }
+
+func numbers(s string) []int {
+	var found []int
+	for _, digits := range strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' }) {
+		n, _ := strconv.Atoi(digits) // an overflow gives the largest int, which sorts well
+		found = append(found, n)
+	}
+	return found
+}
+
+func (c Client) command(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command(c.Path, args...)
+	if ext := filepath.Ext(c.Path); ext == ".js" || ext == ".mjs" {
+		cmd = exec.Command("node", append([]string{c.Path}, args...)...)
+	}
+	cmd.Dir, cmd.Env = dir, c.Env
+	return cmd
+}
+
+// ask runs a command that calls no model. It runs in an empty folder, so that no project's hooks
+// or rules take part.
+func (c Client) ask(ctx context.Context, args ...string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "spillway-agy-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	var stdout, stderr tail
+	cmd := c.command(dir, args...)
+	// With anything but a pipe for input, a signed-out agy waits a minute for a login.
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(""), &stdout, &stderr
+	if err := proc.Run(ctx, cmd); err != nil {
+		if signedOut(stderr.String() + stdout.String()) {
+			return nil, ErrSignedOut
+		}
+		return nil, fmt.Errorf("agy %s: %w", strings.Join(args, " "), errors.Join(err, lastLine(stderr.String())))
+	}
+	return stdout.Bytes(), nil
+}
+
+func lastLine(stderr string) error {
+	text := strings.TrimSpace(stderr)
+	if text == "" {
+		return nil
+	}
+	return errors.New(clip(text[strings.LastIndexByte(text, '\n')+1:], maxMessage))
+}
+
+// A tail keeps at least the last maxTail bytes written to it, and at most twice as many.
+type tail struct{ kept bytes.Buffer }
+
+const maxTail = 128 << 10
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept.Write(p)
+	if t.kept.Len() > 2*maxTail {
+		t.kept.Next(t.kept.Len() - maxTail)
+	}
+	return len(p), nil
+}
+
+func (t *tail) Bytes() []byte  { return t.kept.Bytes() }
+func (t *tail) String() string { return t.kept.String() }
+
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
