@@ -1,0 +1,203 @@
+// Package outline finds the declarations in a file, each with its exact first and last line.
+//
+// Go and shell go through real parsers. For the other languages one lexer, driven by a table row,
+// drops comments, reduces each literal to a token and pairs the brackets; a finder for the
+// language's family then reads declarations off the tokens. A file that does not balance gets no
+// declarations at all, since a wrong range is worse than none.
+package outline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+)
+
+// maxSource is the size in bytes above which a file is not scanned.
+const maxSource = 32 << 20
+
+// The values of Decl.Kind.
+const (
+	KindFunction  = "function"
+	KindMethod    = "method" // a function of a type or object, constructors included
+	KindClass     = "class"  // also a record, object or actor
+	KindStruct    = "struct" // also a union
+	KindInterface = "interface"
+	KindEnum      = "enum"
+	KindType      = "type"   // an alias, or any other named type
+	KindImpl      = "impl"   // a Rust impl or Swift extension, named for the type it extends
+	KindModule    = "module" // a namespace or module with a body
+	KindMacro     = "macro"
+	KindProperty  = "property" // a property with accessors
+	KindVariable  = "variable" // a top-level variable or constant, or a group of them
+	KindTest      = "test"     // a block such as describe or it, named by its title
+	KindBlock     = "block"    // another titled block, such as a route handler or Rake task
+	KindTable     = "table"    // an SQL table or view
+	KindStatement = "statement"
+	KindHeading   = "heading"
+	KindKey       = "key"
+)
+
+// An Outline is the structure of one file.
+type Outline struct {
+	Language string // as in Languages; "" when the file's language has no outline
+	Balanced bool   // false when the structure could not be followed; Decls is then empty
+	Decls    []Decl // in source order, each parent before its children
+}
+
+// A Decl is one declaration, heading or key. Lines end at "\n" and count from 1.
+type Decl struct {
+	Name string
+	Kind string
+	// Span starts at the first decorator, attribute, annotation, template line or modifier, and ends
+	// at the last token. Comments above it are not part of it.
+	Span excerpt.Span
+	// Line holds the name.
+	Line int
+	// Signature runs from the start of Span to the line on which the body opens.
+	Signature excerpt.Span
+	// Depth is the number of declarations around this one.
+	Depth int
+	// Public reports whether the declaration, and each one around it, is offered to other files.
+	Public bool
+	// Owner names the type that a method belongs to, when that is known.
+	Owner string
+}
+
+// IsType reports whether d declares a type.
+func (d Decl) IsType() bool { return isType(d.Kind) }
+
+// IsFunc reports whether d is a function or a method.
+func (d Decl) IsFunc() bool { return d.Kind == KindFunction || d.Kind == KindMethod }
+
+func isType(kind string) bool {
+	switch kind {
+	case KindClass, KindStruct, KindInterface, KindEnum, KindType:
+		return true
+	}
+	return false
+}
+
+// File outlines src. The language comes from name or, failing that, from a "#!" line.
+func File(name string, src []byte) Outline {
+	src, _ = disk.Decode(src)
+	lang := languageOf(name, src)
+	if lang == nil {
+		return Outline{}
+	}
+	s := scan(lang, src)
+	if s.broken {
+		return Outline{Language: lang.name}
+	}
+	return Outline{Language: lang.name, Balanced: true, Decls: s.decls()}
+}
+
+// Blank returns a copy of src in which comments, and what lies between the quotes of strings, are
+// spaces. Its length and line breaks are those of src. A language with no outline is copied as it is.
+func Blank(name string, src []byte) []byte {
+	out := slices.Clone(src)
+	lang := languageOf(name, src)
+	if lang == nil || lang.class != Code || len(src) > maxSource {
+		return out
+	}
+	l := newLexer(lang, string(src))
+	l.blanked = out
+	l.run()
+	return out
+}
+
+// A mark is a declaration in byte offsets, each of which lies on the line that it stands for.
+type mark struct {
+	name, kind, owner     string
+	first, at, body, last int
+	public                bool
+}
+
+// decls turns the marks into lines and works out their nesting.
+func (s *scanner) decls() []Decl {
+	slices.SortStableFunc(s.marks, func(a, b mark) int {
+		return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last))
+	})
+	starts := lineStarts(s.src)
+	decls := make([]Decl, 0, len(s.marks))
+	var around []int
+	for i, m := range s.marks {
+		for len(around) > 0 && s.marks[around[len(around)-1]].last < m.last {
+			around = around[:len(around)-1]
+		}
+		first, last := starts.line(m.first), starts.line(m.last)
+		at := min(max(starts.line(m.at), first), last)
+		d := Decl{
+			Name: oneLine(m.name), Kind: m.kind, Owner: m.owner, Public: m.public, Depth: len(around),
+			Span: excerpt.Span{First: first, Last: last}, Line: at,
+			Signature: excerpt.Span{First: first, Last: min(max(starts.line(m.body), at), last)},
+		}
+		if len(around) > 0 {
+			d.nestIn(decls[around[len(around)-1]])
+		}
+		decls = append(decls, d)
+		around = append(around, i)
+	}
+	return decls
+}
+
+func (d *Decl) nestIn(parent Decl) {
+	member := parent.IsType() || parent.Kind == KindImpl
+	if member && d.IsFunc() {
+		d.Kind, d.Owner = KindMethod, parent.Name
+	}
+	local := parent.IsFunc() || parent.Kind == KindTest || parent.Kind == KindBlock || parent.Kind == KindProperty
+	d.Public = d.Public && parent.Public && !local
+}
+
+// oneLine makes a name fit to print: valid UTF-8, on one line, and of bounded length.
+func oneLine(name string) string {
+	const maxName = 200
+	name = name[:min(len(name), maxName)]
+	if strings.ContainsAny(name, "\r\n\t") {
+		name = strings.Join(strings.Fields(name), " ")
+	}
+	return strings.ToValidUTF8(name, "\uFFFD")
+}
+
+// lineIndex holds the offset at which each line starts.
+type lineIndex []int
+
+func lineStarts(src string) lineIndex {
+	starts := make(lineIndex, 1, strings.Count(src, "\n")+1)
+	for at := lineEnd(src, 0); at < len(src); at = lineEnd(src, at+1) {
+		starts = append(starts, at+1)
+	}
+	return starts
+}
+
+func (x lineIndex) line(offset int) int {
+	n, _ := slices.BinarySearch(x, offset+1)
+	return max(n, 1)
+}
+
+// lineEnd returns the offset of the first "\n" at or after from, or the length of src.
+func lineEnd(src string, from int) int {
+	if n := strings.IndexByte(src[from:], '\n'); n >= 0 {
+		return from + n
+	}
+	return len(src)
+}
+
+// has reports whether word is one of the space-separated words in list.
+func has(list, word string) bool {
+	for from := 0; word != ""; {
+		n := strings.Index(list[from:], word)
+		if n < 0 {
+			break
+		}
+		start, end := from+n, from+n+len(word)
+		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return true
+		}
+		from = start + 1
+	}
+	return false
+}
