@@ -1,0 +1,168 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/transcript"
+)
+
+// The verdicts on a conversation.
+const (
+	Healthy  = "healthy"
+	Watch    = "watch"
+	Critical = "critical"
+)
+
+// The limits behind a verdict. They are rules of thumb, set against a 200,000-token window.
+const (
+	watchTokens    = 100_000
+	criticalTokens = 160_000
+	heavyChars     = 20_000 // one result
+)
+
+const (
+	heaviestKept = 5
+	subjectWidth = 160
+)
+
+// Health describes one conversation.
+type Health struct {
+	Session     string `json:"session"`
+	Turns       int    `json:"turns"` // prompts
+	ModelCalls  int    `json:"model_calls"`
+	ToolCalls   int    `json:"tool_calls"`
+	ToolErrors  int    `json:"tool_errors"`
+	Compactions int    `json:"compactions"`
+	// ContextTokens is what the last model call was given. When no call since the last compaction
+	// has recorded usage, it is estimated from the text, and ContextEstimated is set.
+	ContextTokens    int64    `json:"context_tokens"`
+	ContextEstimated bool     `json:"context_estimated"`
+	PeakTokens       int64    `json:"peak_context_tokens"`
+	ToolResultChars  int64    `json:"tool_result_chars"`
+	Heaviest         []Result `json:"heaviest_results"`
+	Loops            []Loop   `json:"polling_loops"`
+	Verdict          string   `json:"verdict"`
+	Advice           []string `json:"advice"`
+}
+
+// A Result is one tool result in a conversation.
+type Result struct {
+	Step    int    `json:"step"`
+	Tool    string `json:"tool"`
+	Subject string `json:"subject"`
+	Chars   int    `json:"chars"`
+	// Held is false once a compaction has taken the result out of the context.
+	Held bool `json:"in_context"`
+}
+
+// Check reads a conversation and judges it. Subagents' steps in a main transcript are left out,
+// since they never enter its context.
+func Check(src io.Reader) (Health, error) {
+	c := checker{Health: Health{Heaviest: []Result{}}, calls: map[string]call{}}
+	steps, sidechain := 0, false
+	err := transcript.Each(src, func(s *transcript.Step) bool {
+		if steps++; steps == 1 {
+			sidechain = s.Sidechain
+		}
+		if s.Sidechain == sidechain {
+			c.read(s)
+		}
+		return true
+	})
+	if err == nil && steps == 0 {
+		err = transcript.ErrNoSteps
+	}
+	if c.ContextTokens == 0 {
+		c.ContextTokens, c.ContextEstimated = estimateTokens(c.heldChars).High, true
+	}
+	c.Loops = c.loops.finish()
+	c.judge()
+	return c.Health, err
+}
+
+type checker struct {
+	Health
+	calls     map[string]call // awaiting a result, by id
+	loops     loopFinder
+	message   string // id of the last model call
+	heldChars int64
+	compacted int // step of the last compaction
+}
+
+func (c *checker) read(s *transcript.Step) {
+	if s.SessionID != "" {
+		c.Session = excerpt.OneLine(s.SessionID, subjectWidth)
+	}
+	c.heldChars += int64(len(s.Text))
+	switch {
+	case s.Boundary:
+		c.Compactions++
+		c.ContextTokens, c.heldChars, c.compacted = 0, 0, s.Line
+		for i := range c.Heaviest {
+			c.Heaviest[i].Held = false
+		}
+	case s.IsPrompt():
+		c.Turns++
+		c.loops.interrupt()
+	case s.Role == transcript.Assistant:
+		c.ModelCalls += count(s.MessageID == "" || s.MessageID != c.message)
+		c.message = s.MessageID
+		c.ContextTokens = cmp.Or(s.Usage().Context(), c.ContextTokens)
+		c.PeakTokens = max(c.PeakTokens, c.ContextTokens)
+	}
+	for _, use := range s.Uses {
+		c.ToolCalls++
+		c.heldChars += int64(len(use.Input))
+		c.calls[use.ID] = callOf(use, s.Line)
+		if use.EditedPath() != "" {
+			c.loops.interrupt()
+		}
+	}
+	for _, result := range s.Results {
+		c.weigh(result, s.Line)
+	}
+}
+
+func (c *checker) weigh(result transcript.ToolResult, step int) {
+	text := result.Text()
+	chars := utf8.RuneCountInString(text)
+	c.ToolResultChars += int64(chars)
+	c.heldChars += int64(chars)
+	c.ToolErrors += count(result.IsError)
+	made, known := c.calls[result.UseID]
+	delete(c.calls, result.UseID)
+	if known {
+		c.loops.observe(made, text, step)
+	}
+	c.Heaviest = append(c.Heaviest, Result{step, cmp.Or(made.tool, unknownTool), made.subject, chars, true})
+	slices.SortStableFunc(c.Heaviest, func(a, b Result) int { return cmp.Compare(b.Chars, a.Chars) })
+	c.Heaviest = c.Heaviest[:min(len(c.Heaviest), heaviestKept)]
+}
+
+const unknownTool = "(unknown)"
+
+func (c *checker) judge() {
+	c.Verdict, c.Advice = Healthy, []string{}
+	find := func(verdict, advice string) {
+		if c.Verdict != Critical {
+			c.Verdict = verdict
+		}
+		c.Advice = append(c.Advice, advice)
+	}
+	switch {
+	case c.ContextTokens >= criticalTokens:
+		find(Critical, "Every call carries this whole context. Run /compact, or /clear before the next task.")
+	case c.ContextTokens >= watchTokens:
+		find(Watch, "The context is large. Run /compact at the next pause.")
+	}
+	if slices.ContainsFunc(c.Loops, func(l Loop) bool { return l.Last > c.compacted }) {
+		find(Watch, "Stop polling: start long commands in the background and await their notification.")
+	}
+	if slices.ContainsFunc(c.Heaviest, func(r Result) bool { return r.Held && r.Chars >= heavyChars }) {
+		find(Watch, "Heavy results stay until a compaction. Read slices with offset and limit, and run targeted tests.")
+	}
+}

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/ledger"
+)
+
+// A Tally sums what Spillway did to some results.
+type Tally struct {
+	Results int `json:"results"`
+	// Host is what Claude Code would have shown, which for a long output is far less than all of it.
+	Host  int64 `json:"host_chars"`
+	Shown int64 `json:"shown_chars"`
+	// Fetched is what the model went back for afterwards.
+	Fetched int64 `json:"fetched_chars"`
+	// Net is Host less Shown and Fetched. It is negative where Spillway added to the context.
+	Net     int64 `json:"net_chars"`
+	Fetches int   `json:"fetches"`
+	// Undone counts the fetches that were a whole Read or a rerun.
+	Undone int `json:"undone"`
+	// Rescued counts the failures shown with lines that the host would have cut.
+	Rescued int `json:"rescued_failures"`
+}
+
+func (t *Tally) add(e ledger.Entry) {
+	if s := e.Saving; s != nil {
+		t.Host += int64(s.Host)
+		t.Shown += int64(s.Shown)
+		t.Results += count(s.Kind != ledger.Note)
+		t.Rescued += count(s.Rescued)
+	}
+	if f := e.Fetch; f != nil {
+		t.Fetched += int64(f.Chars)
+		t.Fetches++
+		t.Undone += count(f.Whole)
+	}
+	t.Net = t.Host - t.Shown - t.Fetched
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// A Row is the tally of one day, project or kind.
+type Row struct {
+	Name string `json:"name"`
+	Tally
+}
+
+// A Backoff is a conversation in which Spillway stopped making one kind of excerpt.
+type Backoff struct {
+	Time    time.Time   `json:"time"`
+	Kind    ledger.Kind `json:"kind"`
+	Project string      `json:"project"`
+	Session string      `json:"session"`
+}
+
+// Stats is what the ledger says.
+type Stats struct {
+	Total         Tally         `json:"total"`
+	NetTokens     TokenEstimate `json:"net_tokens_estimate"`
+	Conversations int           `json:"conversations"`
+	Days          []Row         `json:"days"`     // oldest first
+	Projects      []Row         `json:"projects"` // largest net first
+	Kinds         []Row         `json:"kinds"`
+	Backoffs      []Backoff     `json:"backoffs"`
+	Faults        int           `json:"hook_errors"`
+	GPU           GPUUse        `json:"gpu"`
+	Cloud         CloudUse      `json:"cloud"`
+}
+
+// A Filter chooses ledger entries. An empty field chooses all.
+type Filter struct {
+	Since            time.Time
+	Project, Session string
+}
+
+// Sum reads a ledger. Days begin at midnight in zone. After an error, the result holds what could
+// be read.
+func Sum(l ledger.Ledger, only Filter, zone *time.Location) (Stats, error) {
+	s := Stats{Backoffs: []Backoff{}}
+	days, projects, kinds := rows{}, rows{}, rows{}
+	sessions := map[string]bool{}
+	err := l.Scan(only.Since, func(e ledger.Entry) {
+		if only.Project != "" && e.Project != only.Project || only.Session != "" && e.Session != only.Session {
+			return
+		}
+		switch {
+		case e.Saving != nil, e.Fetch != nil:
+			s.Total.add(e)
+			days.add(e.Time.In(zone).Format(time.DateOnly), e)
+			projects.add(cmp.Or(e.Project, "(unknown)"), e)
+			kinds.add(string(kindOf(e)), e)
+			sessions[e.Session] = true
+		case e.Backoff != nil:
+			s.Backoffs = append(s.Backoffs, Backoff{e.Time.In(zone), e.Backoff.Kind, e.Project, e.Session})
+		case e.Fault != nil:
+			s.Faults++
+		case e.GPU != nil:
+			s.GPU.add(e.GPU)
+		case e.Cloud != nil:
+			s.Cloud.add(e.Cloud)
+		}
+	})
+	s.NetTokens, s.Conversations = estimateTokens(s.Total.Net), len(sessions)
+	s.Days, s.Projects, s.Kinds = days.byName(), projects.byNet(), kinds.byNet()
+	return s, err
+}
+
+func kindOf(e ledger.Entry) ledger.Kind {
+	if e.Saving != nil {
+		return e.Saving.Kind
+	}
+	return e.Fetch.Kind
+}
+
+type rows map[string]Tally
+
+func (r rows) add(name string, e ledger.Entry) {
+	tally := r[name]
+	tally.add(e)
+	r[name] = tally
+}
+
+func (r rows) byName() []Row {
+	sorted := make([]Row, 0, len(r))
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		sorted = append(sorted, Row{name, r[name]})
+	}
+	return sorted
+}
+
+func (r rows) byNet() []Row {
+	sorted := r.byName()
+	slices.SortStableFunc(sorted, func(a, b Row) int { return cmp.Compare(b.Net, a.Net) })
+	return sorted
+}

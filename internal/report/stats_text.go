@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/ledger"
+)
+
+// The most rows of each table in the terminal. The page and the JSON have them all.
+const (
+	textDays     = 14
+	textProjects = 10
+)
+
+const nothingYet = "Nothing is recorded for this period. spillway-hook doctor checks that the hooks run, " +
+	"and spillway-hook replay shows what they would have done in past conversations."
+
+// Text lays the report out for a terminal.
+func (s Stats) Text() string {
+	var out strings.Builder
+	if len(s.Days) == 0 {
+		out.WriteString(wrap(nothingYet, ""))
+	} else {
+		t := s.Total
+		fmt.Fprintf(&out, "%s\n\n", s.scope())
+		line := func(label string, chars int64, note string) {
+			out.WriteString(strings.TrimRight(fmt.Sprintf("  %-28s %13s  %s", label, excerpt.Count(chars), note), " ") + "\n")
+		}
+		line("Claude Code would have shown", t.Host, "characters")
+		line("Shown with Spillway", t.Shown, "")
+		line("Fetched afterwards", t.Fetched, t.fetchNote())
+		line("Net saved", t.Net, t.netNote())
+		fmt.Fprintf(&out, "\n  About %s tokens: %s.\n", s.NetTokens, tokenMethod)
+		tallyTable("Day", foldRows(s.Days, len(s.Days)-textDays, 0, "earlier day")).writeTo(&out)
+		tallyTable("Project", foldRows(s.Projects, 0, len(s.Projects)-textProjects, "other project")).writeTo(&out)
+		tallyTable("Kind", s.Kinds).writeTo(&out)
+	}
+	out.WriteByte('\n')
+	for _, f := range s.facts() {
+		out.WriteString(wrap(excerpt.Printable(f.text), fmt.Sprintf("%-10s", f.label)))
+	}
+	return out.String()
+}
+
+func (s Stats) scope() string {
+	period := s.Days[0].Name
+	if len(s.Days) > 1 {
+		period += " to " + s.Days[len(s.Days)-1].Name
+	}
+	return fmt.Sprintf("%s changed in %s, %s", several(s.Total.Results, "result"), several(s.Conversations, "conversation"), period)
+}
+
+func (t Tally) fetchNote() string {
+	if t.Fetches == 0 {
+		return ""
+	}
+	return fmt.Sprintf("in %s, %s whole", several(t.Fetches, "call"), excerpt.Count(t.Undone))
+}
+
+func (t Tally) netNote() string {
+	switch {
+	case t.Net < 0:
+		return "a loss: more was added than removed"
+	case t.Net == 0:
+		return ""
+	}
+	return percent(share(t.Net, t.Host)) + " of these results"
+}
+
+func tallyTable(title string, rows []Row) table {
+	t := table{title: title, columns: []string{"results", "host", "shown", "fetched", "net"}}
+	for _, r := range rows {
+		t.add(r.Name, r.Net, excerpt.Count(r.Results), short(r.Host), short(r.Shown), short(r.Fetched), signed(r.Net))
+	}
+	return t
+}
+
+// foldRows sums the first or the last rows into one, so that the columns still add up.
+func foldRows(rows []Row, first, last int, noun string) []Row {
+	sum := func(rows []Row) Row {
+		r := Row{Name: several(len(rows), noun)}
+		for _, o := range rows {
+			r.Results, r.Net = r.Results+o.Results, r.Net+o.Net
+			r.Host, r.Shown, r.Fetched = r.Host+o.Host, r.Shown+o.Shown, r.Fetched+o.Fetched
+		}
+		return r
+	}
+	switch {
+	case first > 1:
+		return append([]Row{sum(rows[:first])}, rows[first:]...)
+	case last > 1:
+		return append(slices.Clone(rows[:len(rows)-last]), sum(rows[len(rows)-last:]))
+	}
+	return rows
+}
+
+// A fact is a labelled sentence below the tables.
+type fact struct{ label, text string }
+
+func (s Stats) facts() []fact {
+	facts := []fact{
+		{"Rescued", several(s.Total.Rescued, "failure") + " shown with lines that Claude Code would have cut."},
+		{"Back-off", s.backoffText()},
+		{"GPU", s.GPU.text()},
+		{"Cloud", s.Cloud.text()},
+	}
+	if s.Faults > 0 {
+		facts = append(facts, fact{"Errors", several(s.Faults, "hook error") + "; those calls went on without Spillway. Run spillway-hook doctor."})
+	}
+	return facts
+}
+
+func (s Stats) backoffText() string {
+	if len(s.Backoffs) == 0 {
+		return "None."
+	}
+	last := s.Backoffs[len(s.Backoffs)-1]
+	cause := "views with whole Reads"
+	if last.Kind == ledger.Digest {
+		cause = "digests with reruns"
+	}
+	return fmt.Sprintf("Spillway backed off %s. Last on %s in %s, where an agent kept following %s.",
+		several(len(s.Backoffs), "time"), last.Time.Format(time.DateOnly), nameEnd(last.Project, 2*nameWidth), cause)
+}
+
+// wrap fills lines of 80 columns, the first after label and the others in line with it.
+func wrap(text, label string) string {
+	const columns = 80
+	var out strings.Builder
+	line := label
+	for i, word := range strings.Fields(text) {
+		if i > 0 && len(line)+len(word) > columns {
+			out.WriteString(strings.TrimRight(line, " ") + "\n")
+			line = spaces(len(label))
+		}
+		line += word + " "
+	}
+	return out.String() + strings.TrimRight(line, " ") + "\n"
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+)
+
+const (
+	nameWidth = 30
+	barWidth  = 16
+)
+
+// A table has a name on each row, then figures, then a bar. The terminal and the page draw the
+// same tables.
+type table struct {
+	title   string
+	columns []string
+	rows    []tableRow
+}
+
+type tableRow struct {
+	name    string
+	figures []string
+	bar     int64
+}
+
+func (t *table) add(name string, bar int64, figures ...string) {
+	t.rows = append(t.rows, tableRow{name, figures, bar})
+}
+
+// extent returns how far the bars reach on each side of zero.
+func (t table) extent() (loss, gain int64) {
+	for _, row := range t.rows {
+		loss, gain = max(loss, -row.bar), max(gain, row.bar)
+	}
+	return loss, gain
+}
+
+// writeTo draws t after a blank line. Losses grow leftwards from the bars' common zero.
+func (t table) writeTo(out *strings.Builder) {
+	if len(t.rows) == 0 {
+		return
+	}
+	lines := [][]string{append([]string{t.title}, t.columns...)}
+	for _, row := range t.rows {
+		lines = append(lines, append([]string{"  " + nameEnd(row.name, nameWidth)}, row.figures...))
+	}
+	widths := make([]int, len(lines[0]))
+	for _, cells := range lines {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	loss, gain := t.extent()
+	out.WriteByte('\n')
+	for n, cells := range lines {
+		line := cells[0] + spaces(widths[0]-utf8.RuneCountInString(cells[0]))
+		for i, cell := range cells[1:] {
+			line += spaces(2+widths[i+1]-utf8.RuneCountInString(cell)) + cell
+		}
+		if n > 0 {
+			line += "  " + bar(t.rows[n-1].bar, loss, gain)
+		}
+		out.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+}
+
+func bar(value, loss, gain int64) string {
+	cells := func(n int64) int { return int(math.Ceil(barWidth * share(n, loss+gain))) }
+	if value < 0 {
+		return spaces(cells(loss)-cells(-value)) + strings.Repeat("░", cells(-value))
+	}
+	return spaces(cells(loss)) + strings.Repeat("█", cells(value))
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(0, n)) }
+
+// nameEnd makes a name printable and keeps its end, which is what tells paths apart.
+func nameEnd(name string, width int) string {
+	runes := []rune(excerpt.OneLine(name, math.MaxInt))
+	if len(runes) <= width {
+		return string(runes)
+	}
+	return "…" + string(runes[len(runes)-width+1:])
+}
