@@ -1,0 +1,214 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/spillway-hook/spillway/internal/ledger"
+)
+
+const (
+	// templateTokens allows for what a chat template adds to the messages.
+	templateTokens = 24
+	// Fewer tokens than these measure the overhead of a request, not the model.
+	minSampleTokens, minDecodeTokens = 64, 4
+
+	openingBytes = 200
+	maxOpenings  = 16
+	// glanceTimeout bounds the question whether another program is using the model.
+	glanceTimeout = 500 * time.Millisecond
+	// patience is how long a tool gives another program's request before it joins in.
+	patience = 10 * time.Second
+)
+
+var errDisabled = fmt.Errorf("%w: local.enabled is false", ErrUnavailable)
+
+func errOverflow(m Model) error {
+	return fmt.Errorf("%w: %s has a context of %d tokens", ErrTooLarge, m.Name, m.Context)
+}
+
+// A turn is sole use of a loaded model. It must be ended.
+type turn struct {
+	engine
+	client  *Client
+	caller  string // a ledger.GPUBy constant
+	lock    *flock.Flock
+	summary summary
+}
+
+func (t *turn) end() { _ = t.lock.Close() }
+
+// hookTurn gives a turn at once or not at all. It looks for the model only once it holds the lock,
+// so that no tool can evict the model in between.
+func (c *Client) hookTurn(ctx context.Context) (*turn, error) {
+	lock, err := c.tryLock()
+	if lock == nil {
+		return nil, cmp.Or(err, fmt.Errorf("%w: another request is running", ErrBusy))
+	}
+	t := &turn{client: c, caller: ledger.GPUByHook, lock: lock}
+	if err := t.findLoaded(ctx); err != nil {
+		t.end()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *turn) findLoaded(ctx context.Context) error {
+	c, started := t.client, time.Now()
+	var summarised, found bool
+	t.summary, summarised = c.readSummary()
+	if err := t.cooling(); err != nil {
+		return err
+	}
+	s := c.survey(ctx, c.preferred())
+	t.engine, found = s.best(c.preferred())
+	if !found && !s.saw(ErrTimeout) {
+		return s.unavailable()
+	}
+	// The ledger is read only when there is a server, and then once.
+	if !summarised {
+		t.summary = c.summarise()
+		_ = c.writeSummary(t.summary)
+	}
+	if !found {
+		t.record(ledger.GPU{Outcome: ledger.GPUMissed, Millis: time.Since(started).Milliseconds()})
+		return ErrTimeout
+	}
+	if err := t.cooling(); err != nil {
+		return err
+	}
+	if t.occupied(ctx) {
+		return fmt.Errorf("%w: another program is using it, or it is about to be unloaded", ErrBusy)
+	}
+	return nil
+}
+
+func (t *turn) cooling() error {
+	if left := t.summary.coolDown(t.client.config.Now()); left > 0 {
+		return fmt.Errorf("%w: cooling down for %s", ErrBusy, left.Round(time.Second))
+	}
+	return nil
+}
+
+func (t *turn) occupied(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	defer cancel()
+	return t.backend.occupied(ctx, t.model)
+}
+
+// waitTurn queues, and then loads a model if it must and may.
+func (c *Client) waitTurn(ctx context.Context, caller string, w wish) (*turn, error) {
+	if !c.config.Policy.Enabled {
+		return nil, errDisabled
+	}
+	lock, err := c.waitForLock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := &turn{client: c, caller: caller, lock: lock, summary: c.summarise()}
+	t.engine, err = c.provide(ctx, w)
+	// Ollama queues requests itself; llama-server would run them together.
+	for until := time.Now().Add(patience); err == nil && t.backend.describe().Kind == LlamaServer; {
+		if !t.occupied(ctx) || time.Now().After(until) {
+			break
+		}
+		err = pause(ctx, 5*pollInterval)
+	}
+	if err != nil {
+		t.end()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *turn) samples() samples {
+	return t.summary.samplesOf(t.backend.describe().URL, t.model.Name)
+}
+
+// ask sends one request and records it. judge, if not nil, may find the answer to be nonsense.
+func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatReply) error) (chatReply, error) {
+	if policy := t.client.config.Policy; t.caller != ledger.GPUByHook {
+		request.keepAlive = &policy.KeepAlive
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, policy.RequestTimeout)
+		defer cancel()
+	}
+	started := time.Now()
+	reply, err := t.backend.chat(ctx, t.model, request)
+	if err == nil && judge != nil {
+		err = judge(reply)
+	}
+	entry := ledger.GPU{
+		Server: t.backend.describe().URL, Model: t.model.Name, Outcome: outcome(err), Millis: time.Since(started).Milliseconds(),
+		PromptBytes: request.size(), PromptTokens: reply.promptTokens, AnswerTokens: reply.answerTokens,
+	}
+	if entry.Outcome != ledger.GPUTooLarge {
+		if cached := t.repeats(request) && reply.hidesCache; !cached && reply.prefilled >= minSampleTokens {
+			entry.Prefill = rate(reply.prefilled, reply.prefillTime)
+		}
+	}
+	if reply.answerTokens >= minDecodeTokens {
+		entry.Decode = rate(reply.answerTokens, reply.decodeTime)
+	}
+	if errors.Is(err, ErrTimeout) {
+		entry.PromptTokens = t.samples().speed().tokens(request.size())
+		if t.caller != ledger.GPUByHook {
+			err = fmt.Errorf("%w; raise local.request_timeout or use a smaller model", err)
+		}
+	}
+	t.record(entry)
+	return reply, err
+}
+
+// repeats notes how the request begins, and reports whether a recent one began the same way.
+func (t *turn) repeats(request chatRequest) bool {
+	opening := crc32.ChecksumIEEE([]byte(request.user[:min(len(request.user), openingBytes)]))
+	known := t.summary.Openings
+	if slices.Contains(known, opening) {
+		return true
+	}
+	t.summary.Openings = slices.Concat(known[max(0, len(known)-maxOpenings+1):], []uint32{opening})
+	return false
+}
+
+// record never fails a request: a lost entry costs only a measurement.
+func (t *turn) record(request ledger.GPU) {
+	config := t.client.config
+	now := config.Now()
+	request.Caller = t.caller
+	_ = ledger.In(config.StateDir).Append(ledger.Entry{Time: now, Project: config.Project, Session: config.Session, GPU: &request})
+	t.summary.add(now, request)
+	_ = t.client.writeSummary(t.summary)
+}
+
+func rate(tokens int, took time.Duration) float64 {
+	if took <= 0 {
+		return 0
+	}
+	return math.Round(10*float64(tokens)/took.Seconds()) / 10
+}
+
+func outcome(err error) string {
+	switch {
+	case err == nil:
+		return ledger.GPUAnswered
+	case errors.Is(err, ErrTimeout):
+		return ledger.GPUMissed
+	case errors.Is(err, ErrNonsense):
+		return ledger.GPUNonsense
+	case errors.Is(err, ErrTooLarge):
+		return ledger.GPUTooLarge
+	case errors.Is(err, context.Canceled):
+		return ledger.GPUCancelled
+	default:
+		return ledger.GPUFailed
+	}
+}
