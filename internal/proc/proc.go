@@ -41,6 +41,9 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Tree, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if err := CheckArgs(cmd); err != nil {
+		return nil, err
+	}
 	cmd.WaitDelay = drainTime
 	members, err := startGroup(cmd)
 	if err != nil {

@@ -1,0 +1,87 @@
+package tools
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/spool"
+	"github.com/spillway-hook/spillway/internal/workspace"
+	"github.com/spillway-hook/spillway/policy"
+)
+
+// A call is what one use of a tool knows of its surroundings, and what it adds to its result
+// besides the text. Its methods are safe for concurrent use.
+type call struct {
+	Config
+	server    *Server
+	policy    policy.Policy // read afresh for each call
+	workspace *workspace.Workspace
+	spool     spool.Spool // for text that is too long to return
+	stateDir  string
+	session   string // the host's session id, or ""
+
+	mu           sync.Mutex
+	notices      []string
+	engine       string
+	conversation string
+}
+
+// open gathers the surroundings of the call with this tool use id, which may be "".
+func (s *Server) open(_ string) (*call, error) {
+	getenv := s.config.Getenv
+	loaded := s.loadPolicy()
+	c := &call{
+		Config: s.config, server: s, policy: loaded.Policy,
+		stateDir: policy.StateDir(getenv), session: getenv("CLAUDE_CODE_SESSION_ID"),
+	}
+	started := s.config.Dir
+	if dir := getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(dir) {
+		started = dir
+	}
+	c.spool = spool.Spool{Root: host.TempRoot(getenv), Project: host.ProjectSlug(started), Session: c.session}
+	source := workspace.Source{Getenv: getenv, Project: started}
+	if root := loaded.MCP.WorkspaceRoot; root != "" {
+		source.Project = root
+		if !filepath.IsAbs(root) {
+			source.Project = filepath.Join(started, root)
+		}
+	}
+	var err error
+	if c.workspace, err = workspace.Open(source); err != nil {
+		return nil, err
+	}
+	for _, problem := range c.workspace.Problems {
+		c.notice("%v", problem)
+	}
+	return c, nil
+}
+
+func (s *Server) loadPolicy() policy.Loaded {
+	return policy.Load(policy.Source{Getenv: s.config.Getenv, Project: policy.ProjectDir(s.config.Getenv, s.config.Dir), TrustEnv: true})
+}
+
+// notice puts one line above the result, for something that the caller must not miss.
+func (c *call) notice(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if line := fmt.Sprintf(format, args...); !slices.Contains(c.notices, line) {
+		c.notices = append(c.notices, line)
+	}
+}
+
+// setEngine names in the footer the model that did the work. Until then it says "rules".
+func (c *call) setEngine(model string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.engine = model
+}
+
+// setConversation gives the footer the id with which agy_session_followup continues this work.
+func (c *call) setConversation(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.conversation = id
+}

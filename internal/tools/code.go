@@ -1,0 +1,3 @@
+package tools
+
+func codeTools() []tool { return nil }

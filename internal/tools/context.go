@@ -1,0 +1,5 @@
+package tools
+
+func contextTools() []tool { return nil }
+
+func contextPrompts() []prompt { return nil }

@@ -1,0 +1,3 @@
+package tools
+
+func draftTools() []tool { return nil }

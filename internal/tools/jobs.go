@@ -1,0 +1,3 @@
+package tools
+
+func jobTools() []tool { return nil }

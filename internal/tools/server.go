@@ -1,0 +1,176 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+	"github.com/tidwall/gjson"
+)
+
+// instructions are all that the model knows of the tools until it loads their schemas.
+const instructions = `Spillway does bulky work outside your context and returns only what matters.
+- local_file_scout: answer a question about large files you have named, with their own numbered lines. For a small file or a known range, use Read.
+- local_exec_and_triage: run one test, build or lint command (no shell) and get its failures and summary.
+- local_draft_leaf_code: have the local model write one small, fully specified file; you get a receipt. On decision_required, decide and call again.
+- agy_delegate_research: a broad read-only question about the repository, answered by Gemini. agy_spawn_swarm: several, over disjoint paths.
+- agy_delegate_edit: a multi-file edit by Gemini; review its receipt. agy_session_followup: continue the conversation named in a footer.
+- agy_status: GPU, queues, quota and the result of a job. agy_configure_workspace: added folders, PATH, variables and the editor.
+The four Gemini tools send code to Google. The local_ tools stay on this machine unless the user has allowed spillover.
+ZERO-TRUST MEMORY: files change between turns. Check the disk, not an earlier turn or another model's account, before you rely on or edit a file.`
+
+// workers is how many calls run at once. Most of them only wait, for a command or in a queue.
+const workers = 64
+
+// A Config is the world in which a server runs.
+type Config struct {
+	Version string
+	Dir     string // the process's folder
+	Getenv  func(string) string
+	Environ []string // inherited by the programs that tools start
+	Now     func() time.Time
+	Log     io.Writer // for faults that no result can carry
+	// Heartbeat is the time between progress notifications in a long call.
+	Heartbeat time.Duration
+}
+
+// A Server offers the tools to one client.
+type Server struct {
+	config Config
+	mcp    *server.MCPServer
+	wire   *wire // nil unless serving
+	cloud  cloudState
+}
+
+// New returns a server with the tool sets that the policy turns on. It writes nothing.
+func New(config Config) *Server {
+	s := &Server{config: config}
+	s.mcp = server.NewMCPServer("spillway", config.Version,
+		server.WithInstructions(instructions), server.WithInputSchemaValidation(), server.WithRecovery(),
+		server.WithToolCapabilities(false), server.WithPromptCapabilities(false), server.WithResourceCapabilities(false, false))
+	enabled := s.loadPolicy().MCP.Toolsets
+	for _, set := range toolsets() {
+		if set.name != "" && !slices.Contains(enabled, set.name) {
+			continue
+		}
+		for _, t := range set.tools {
+			s.mcp.AddTool(t.declaration(), s.toolHandler(t))
+		}
+		for _, p := range set.prompts {
+			s.mcp.AddPrompt(mcp.NewPrompt(p.name, mcp.WithPromptDescription(p.description)), s.promptHandler(p))
+		}
+	}
+	return s
+}
+
+// Serve speaks MCP until in or ctx ends, then ends every call and job.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	defer s.cloud.close()
+	s.wire = newWire(in, out)
+	stdio := server.NewStdioServer(s.mcp)
+	server.WithWorkerPoolSize(workers)(stdio)
+	stdio.SetErrorLogger(log.New(s.config.Log, "spillway-mcp: ", 0))
+	if err := stdio.Listen(ctx, s.wire, s.wire); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+// Call runs one tool as a client would, and returns its text and whether it is an error.
+func (s *Server) Call(ctx context.Context, name, arguments string) (text string, failed bool) {
+	defer s.cloud.close()
+	if !gjson.Valid(arguments) || !gjson.Parse(arguments).IsObject() {
+		return `the arguments must be one JSON object, such as '{"refresh_models": true}'`, true
+	}
+	quoted, _ := json.Marshal(name) // a string always encodes
+	request := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%s,"arguments":%s}}`, quoted, arguments)
+	response, err := json.Marshal(s.mcp.HandleMessage(ctx, request))
+	if err != nil {
+		return err.Error(), true
+	}
+	if message := gjson.GetBytes(response, "error.message"); message.Exists() {
+		return message.String(), true
+	}
+	return gjson.GetBytes(response, "result.content.0.text").String(), gjson.GetBytes(response, "result.isError").Bool()
+}
+
+func (s *Server) toolHandler(t tool) server.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		var toolUseID string
+		if meta := request.Params.Meta; meta != nil {
+			toolUseID, _ = meta.AdditionalFields["claudecode/toolUseId"].(string)
+			defer s.heartbeats(meta.ProgressToken)()
+		}
+		c, err := s.open(toolUseID)
+		if err != nil {
+			return mcp.NewToolResultError(err.Error()), nil
+		}
+		text, err := s.run(ctx, t, c, request)
+		result := mcp.NewToolResultText(c.render(text, err))
+		result.IsError = err != nil
+		return result, nil
+	}
+}
+
+func (s *Server) run(ctx context.Context, t tool, c *call, request mcp.CallToolRequest) (text string, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			fmt.Fprintf(s.config.Log, "spillway-mcp: %s: %v\n%s", t.name, fault, debug.Stack())
+			err = fmt.Errorf("%s met a bug in Spillway (%v); use the host's own tools for this", t.name, fault)
+		}
+	}()
+	// Encoding the decoded form turns 500.0, which is an integer to JSON Schema, into 500.
+	arguments, err := json.Marshal(request.GetArguments())
+	if err != nil {
+		return "", err
+	}
+	return t.run(ctx, c, arguments)
+}
+
+func (s *Server) promptHandler(p prompt) server.PromptHandlerFunc {
+	return func(ctx context.Context, _ mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		c, err := s.open("")
+		if err != nil {
+			return nil, err
+		}
+		text, err := p.text(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(c.bound(plain(text), c.policy.MCP.MaxResultChars)))
+		return mcp.NewGetPromptResult(p.description, []mcp.PromptMessage{message}), nil
+	}
+}
+
+// heartbeats sends progress until the returned function is called. It writes to the wire itself,
+// because mcp-go 1.6 queues notifications and can deliver one after the result.
+func (s *Server) heartbeats(token mcp.ProgressToken) (stop func()) {
+	encoded, err := json.Marshal(token)
+	if token == nil || err != nil || s.wire == nil {
+		return func() {}
+	}
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		ticks := time.Tick(s.config.Heartbeat)
+		for beat := 1; ; beat++ {
+			select {
+			case <-quit:
+				return
+			case <-ticks:
+				fmt.Fprintf(s.wire, `{"jsonrpc":"2.0","method":"notifications/progress","params":`+
+					`{"progressToken":%s,"progress":%d,"message":"working for %s"}}`+"\n",
+					encoded, beat, time.Duration(beat)*s.config.Heartbeat)
+			}
+		}
+	}()
+	return func() { close(quit); <-done }
+}

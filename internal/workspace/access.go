@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/secrets"
+	"github.com/spillway-hook/spillway/internal/settings"
+)
+
+// The reasons for which a path is refused. Each error from this package that wraps one names the
+// path and the next step.
+var (
+	ErrOutside   = errors.New("outside the workspace")
+	ErrSecret    = errors.New("a secret file")
+	ErrDenied    = errors.New("denied by Claude Code's settings")
+	ErrProtected = errors.New("a file that controls what may run")
+)
+
+// Dir resolves a cwd argument, which must name a folder of the workspace. "" is the root.
+func (w *Workspace) Dir(cwd string) (string, error) {
+	if cwd == "" {
+		return w.Root, nil
+	}
+	dir, err := w.Readable(w.Root, cwd)
+	if err != nil {
+		return "", err
+	}
+	return folder(dir)
+}
+
+// Readable resolves path against dir, a result of Dir, and refuses it if it is outside the
+// workspace, a secret file or denied to Read, under either its given name or its real one. The
+// file need not exist.
+func (w *Workspace) Readable(dir, path string) (string, error) {
+	return w.check(dir, path, w.CheckRead)
+}
+
+// Writable is Readable for a file that a tool will change. It also refuses what is denied to
+// Edit, and the files of git, Claude Code, editors and Spillway that decide what may run.
+func (w *Workspace) Writable(dir, path string) (string, error) {
+	return w.check(dir, path, w.CheckWrite)
+}
+
+func (w *Workspace) check(dir, path string, allowed func(string) error) (string, error) {
+	if path == "" {
+		return "", errors.New("a path is empty; give one from the workspace's root")
+	}
+	path = w.expandHome(path)
+	resolved, err := Resolve(dir, path)
+	if err != nil {
+		return "", err
+	}
+	top := w.folderOf(resolved)
+	if rel, err := filepath.Rel(top, resolved); top == "" || err != nil || !filepath.IsLocal(rel) {
+		return "", fmt.Errorf("%s is %w %s; use the host's own tools, or ask the user to add its folder", path, ErrOutside, w.Root)
+	}
+	for _, name := range w.spellings(dir, path, resolved) {
+		if err := allowed(name); err != nil {
+			return "", fmt.Errorf("%s is %w", path, err)
+		}
+	}
+	return resolved, nil
+}
+
+// spellings lists the names under which a rule may know a file: the real one, the one given, and
+// the one given with only its folders resolved.
+func (w *Workspace) spellings(dir, path, resolved string) []string {
+	given := path
+	if !filepath.IsAbs(path) {
+		given = filepath.Join(dir, path)
+	}
+	names := []string{resolved, filepath.Clean(given)}
+	if parent, err := Resolve("", filepath.Dir(given)); err == nil {
+		names = append(names, filepath.Join(parent, filepath.Base(given)))
+	}
+	return slices.Compact(names)
+}
+
+func (w *Workspace) expandHome(path string) string {
+	if w.home != "" && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+		return w.home + path[1:]
+	}
+	return path
+}
+
+// CheckRead says why the file with this clean, absolute name may not be read, or returns nil. It
+// looks at the name alone, so it suits a walk over a tree that follows no symlink.
+func (w *Workspace) CheckRead(path string) error {
+	if secrets.IsSecretFile(path) {
+		return fmt.Errorf("%w, which Spillway never opens; ask the user for what you need from it", ErrSecret)
+	}
+	return w.denial(w.Host.DeniesReadResolved(path))
+}
+
+// CheckCommand says why Claude Code's settings forbid running argv, or returns nil.
+func (w *Workspace) CheckCommand(argv []string) error {
+	return w.denial(w.Host.DeniesCommand(argv))
+}
+
+func (w *Workspace) denial(rule settings.Rule, denied bool) error {
+	switch {
+	case denied:
+		return fmt.Errorf("%w: %s", ErrDenied, rule)
+	case w.Host.Err != nil:
+		return fmt.Errorf("possibly %w, which cannot be read; ask the user to mend %w", ErrDenied, w.Host.Err)
+	}
+	return nil
+}
+
+// CheckWrite is CheckRead for a change.
+func (w *Workspace) CheckWrite(path string) error {
+	if err := w.CheckRead(path); err != nil {
+		return err
+	}
+	if err := w.denial(w.Host.DeniesEdit(path)); err != nil {
+		return err
+	}
+	if w.protected(path) {
+		return fmt.Errorf("%w; change it with Edit, so that the user is asked", ErrProtected)
+	}
+	return nil
+}
+
+// protectedNames are files and folders whose content git, Claude Code, an editor, a shell or
+// Spillway obeys without being asked to.
+var protectedNames = []string{
+	".git", ".gitconfig", ".gitmodules", ".husky", ".claude", ".claude.json", ".mcp.json", ".gemini",
+	".vscode", ".idea", "spillway.toml", ".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zprofile", ".profile",
+}
+
+func (w *Workspace) protected(path string) bool {
+	below := strings.ToLower(filepath.ToSlash(path[len(w.folderOf(path)):]))
+	below = strings.ReplaceAll(below, "/.claude/worktrees/", "/")
+	for name := range strings.SplitSeq(below, "/") {
+		if slices.Contains(protectedNames, strings.TrimRight(name, ". ")) {
+			return true
+		}
+	}
+	return Within(w.stateDir, path)
+}
