@@ -64,9 +64,7 @@ func (s Stats) WriteHTML(w io.Writer) error {
 		p.dayChart(s.Days)
 		p.table(tallyTable("Kind", s.Kinds))
 		p.table(tallyTable("Project", s.Projects))
-		newestFirst := slices.Clone(s.Days)
-		slices.Reverse(newestFirst)
-		p.table(tallyTable("Day", newestFirst))
+		p.table(tallyTable("Day", newestFirst(s.Days)))
 	}
 	p.put(`<section><dl class="facts">`)
 	for _, f := range s.facts() {
@@ -85,7 +83,7 @@ func (p *page) totals(s Stats) {
 	const card = `<div><dt>%s</dt><dd class="figure %s">%s</dd><dd class="note">%s</dd></div>`
 	t := s.Total
 	p.put(`<dl class="totals">`)
-	p.put(card, "Claude Code would have shown", "", short(t.Host), "after its own cuts")
+	p.put(card, "Host would have shown", "", short(t.Host), "after Claude Code's own cuts")
 	p.put(card, "Shown with Spillway", "", short(t.Shown), "its own notes included")
 	p.put(card, "Fetched afterwards", "", short(t.Fetched), t.fetchNote())
 	p.put(card, "Net saved", signClass(t.Net), signed(t.Net), t.netNote())

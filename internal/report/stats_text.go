@@ -35,8 +35,8 @@ func (s Stats) Text() string {
 		line("Fetched afterwards", t.Fetched, t.fetchNote())
 		line("Net saved", t.Net, t.netNote())
 		fmt.Fprintf(&out, "\n  About %s tokens: %s.\n", s.NetTokens, tokenMethod)
-		tallyTable("Day", foldRows(s.Days, len(s.Days)-textDays, 0, "earlier day")).writeTo(&out)
-		tallyTable("Project", foldRows(s.Projects, 0, len(s.Projects)-textProjects, "other project")).writeTo(&out)
+		foldedTable("Day", newestFirst(s.Days), textDays, "earlier day").writeTo(&out)
+		foldedTable("Project", s.Projects, textProjects, "other project").writeTo(&out)
 		tallyTable("Kind", s.Kinds).writeTo(&out)
 	}
 	out.WriteByte('\n')
@@ -79,23 +79,25 @@ func tallyTable(title string, rows []Row) table {
 	return t
 }
 
-// foldRows sums the first or the last rows into one, so that the columns still add up.
-func foldRows(rows []Row, first, last int, noun string) []Row {
-	sum := func(rows []Row) Row {
-		r := Row{Name: several(len(rows), noun)}
-		for _, o := range rows {
-			r.Results, r.Net = r.Results+o.Results, r.Net+o.Net
-			r.Host, r.Shown, r.Fetched = r.Host+o.Host, r.Shown+o.Shown, r.Fetched+o.Fetched
-		}
-		return r
+// foldedTable ends with one row for all the rest, so that the columns still add up.
+func foldedTable(title string, rows []Row, limit int, noun string) table {
+	if len(rows) <= limit+1 {
+		return tallyTable(title, rows)
 	}
-	switch {
-	case first > 1:
-		return append([]Row{sum(rows[:first])}, rows[first:]...)
-	case last > 1:
-		return append(slices.Clone(rows[:len(rows)-last]), sum(rows[len(rows)-last:]))
+	rest := Row{Name: several(len(rows)-limit, noun)}
+	for _, r := range rows[limit:] {
+		rest.Results, rest.Net = rest.Results+r.Results, rest.Net+r.Net
+		rest.Host, rest.Shown, rest.Fetched = rest.Host+r.Host, rest.Shown+r.Shown, rest.Fetched+r.Fetched
 	}
-	return rows
+	t := tallyTable(title, append(rows[:limit:limit], rest))
+	t.rows[limit].bar = 0 // a sum would dwarf the others
+	return t
+}
+
+func newestFirst(days []Row) []Row {
+	days = slices.Clone(days)
+	slices.Reverse(days)
+	return days
 }
 
 // A fact is a labelled sentence below the tables.

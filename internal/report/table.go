@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	nameWidth = 30
-	barWidth  = 16
+	nameWidth = 26
+	barWidth  = 12
 )
 
 // A table has a name on each row, then figures, then a bar. The terminal and the page draw the

@@ -11,22 +11,29 @@ import (
 // maxLineBytes bounds the memory that one record can take. Only embedded images and PDFs come near.
 const maxLineBytes = 24 << 20
 
-// A Step is a record and the number of its line, from 1, so that Read can fetch it.
+// A Step is a record and its place in the file.
 type Step struct {
-	Line int
+	Line int   // from 1, so that Read can fetch it
+	End  int64 // the offset after the line
 	Record
 }
+
+// TailAt returns what [Tail] did when a transcript was only size bytes long.
+func TailAt(src io.ReaderAt, size int64) []Record { return tail(src, size) }
 
 // Each visits the steps of a conversation in order, until visit returns false. It holds one line
 // at a time, and skips the lines that [Parse] refuses or that are over 24 MB.
 func Each(src io.Reader, visit func(*Step) bool) error {
 	lines := bufio.NewReaderSize(src, 256<<10)
 	var long []byte
+	var end int64
 	for number := 1; ; number++ {
 		line, err := lines.ReadSlice('\n')
+		end += int64(len(line))
 		if errors.Is(err, bufio.ErrBufferFull) {
 			for long = append(long[:0], line...); errors.Is(err, bufio.ErrBufferFull); {
-				if line, err = lines.ReadSlice('\n'); len(long) <= maxLineBytes {
+				line, err = lines.ReadSlice('\n')
+				if end += int64(len(line)); len(long) <= maxLineBytes {
 					long = append(long, line...)
 				}
 			}
@@ -36,7 +43,7 @@ func Each(src io.Reader, visit func(*Step) bool) error {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
 		if len(line) <= maxLineBytes {
-			if record, ok := Parse(line); ok && !visit(&Step{number, record}) {
+			if record, ok := Parse(line); ok && !visit(&Step{number, end, record}) {
 				return nil
 			}
 		}
