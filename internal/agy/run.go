@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/proc"
@@ -115,4 +117,21 @@ func (t Turn) input() []byte {
 		Message message `json:"message"`
 	}{"user", message{t.Prompt}})
 	return line.Bytes()
+}
+
+// In returns a client whose environment says that dir is the project, and that keeps git from
+// looking for a repository in ceiling or above it.
+func (c Client) In(dir, ceiling string) Client {
+	c.Env = slices.DeleteFunc(c.command("").Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(folderVariables, name)
+	})
+	c.Env = append(c.Env, "PWD="+dir, "GIT_CEILING_DIRECTORIES="+ceiling)
+	return c
+}
+
+// folderVariables would lead agy, or the git that it runs, back to the user's own folders.
+var folderVariables = []string{
+	"OLDPWD", "INIT_CWD", "CLAUDE_PROJECT_DIR", "AGY_WORKSPACE_ROOT", "SPILLWAY_MCP_WORKSPACE_ROOT",
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 }

@@ -6,6 +6,7 @@ import "time"
 const (
 	ScriptFile = "script.json"
 	CallsFile  = "calls.jsonl"
+	UsedFolder = "used" // an entry for each reply that has been given
 )
 
 // A Script says how the fake behaves. Its zero value is a signed-in account with Argon and Flash

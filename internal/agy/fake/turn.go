@@ -82,7 +82,7 @@ func (f *fake) reply(prompt string) agytest.Reply {
 	}
 	for i, reply := range ordered {
 		// Making a folder claims a reply, even against another process.
-		if i == len(ordered)-1 || os.Mkdir(filepath.Join(f.home, "used-"+strconv.Itoa(i)), 0o700) == nil {
+		if i == len(ordered)-1 || os.Mkdir(filepath.Join(f.home, agytest.UsedFolder, strconv.Itoa(i)), 0o700) == nil {
 			return reply
 		}
 	}

@@ -1,0 +1,87 @@
+package governor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/secrets"
+	"github.com/spillway-hook/spillway/internal/workspace"
+)
+
+// MaxSpill is the most bytes of prompt that Spill takes. It leaves room for redaction to add some.
+const MaxSpill = agy.MaxPrompt - 10_000
+
+// A local tool has an answer of its own to fall back on, so it waits and runs for less long.
+const (
+	spillWait    = 90 * time.Second
+	spillTimeout = 5 * time.Minute
+)
+
+const spillPreamble = "Answer from the text below alone. Use no tools, read and write no files, and make no plan: " +
+	"reply with the answer itself.\n\n"
+
+// SpilloverHint is for a result that could have spilled over but was not allowed to.
+const SpilloverHint = "Gemini Flash could take this over, but cloud spillover is off. The user can allow it with " +
+	"`spillway-hook install --cloud`, or with cloud.spillover = true in their own spillway.toml."
+
+// ErrNoConsent means that the user has not allowed spillover for this project.
+var ErrNoConsent = errors.New("cloud spillover is off for this project")
+
+// MaySpill reports whether the user has allowed spillover for this project.
+func (g *Governor) MaySpill() bool {
+	p := g.config.Policy
+	if !p.Enabled || !p.Spillover {
+		return false
+	}
+	project, err := workspace.Resolve("", g.config.Project)
+	return len(p.SpilloverProjects) == 0 || err == nil && slices.ContainsFunc(p.SpilloverProjects, func(listed string) bool {
+		dir, err := workspace.Resolve("", listed)
+		return err == nil && filepath.IsAbs(listed) && workspace.Within(dir, project)
+	})
+}
+
+// Spill sends a local tool's work to the cloud, if the user has allowed that; otherwise it returns
+// ErrNoConsent and runs nothing. The prompt is redacted first, and agy works in an empty folder.
+// Without an error, the reply's Text is a whole answer.
+func (g *Governor) Spill(ctx context.Context, tier, prompt string) (Reply, error) {
+	if !g.MaySpill() {
+		return Reply{}, ErrNoConsent
+	}
+	prompt = spillPreamble + secrets.Redact(prompt)
+	client, err := g.Client()
+	if err = errors.Join(err, agy.CheckPrompt(prompt)); err != nil {
+		return Reply{}, err
+	}
+	seat, err := g.waitAtMost(ctx, spillWait)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer seat.leave()
+
+	reply, err := g.dispatch(ctx, call{client: client, purpose: "spillover", tier: tier, try: func(slug string) (agy.Result, error) {
+		dir, err := os.MkdirTemp("", "spillway-agy-")
+		if err != nil {
+			return agy.Result{}, err
+		}
+		defer os.RemoveAll(dir)
+		return client.In(dir, filepath.Dir(dir)).Run(ctx, agy.Turn{
+			Prompt: prompt, Model: slug, Mode: agy.Plan, Dir: dir, Folders: []string{dir},
+			Timeout: min(spillTimeout, g.config.Policy.RunTimeout),
+		}), nil
+	}})
+	if err == nil && reply.Outcome != agy.Success {
+		err = fmt.Errorf("%s: %s", reply.Model, reply.Message)
+	}
+	return reply, err
+}
+
+// SpillNote is what the result of a tool must say after Spill has answered.
+func (r Reply) SpillNote() string {
+	return "The cloud was used: redacted text went to " + r.Model + " through agy."
+}
