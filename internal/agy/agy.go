@@ -44,20 +44,14 @@ func Find(configured string, getenv func(string) string) (string, error) {
 		}
 		return filepath.Abs(configured)
 	}
-	name, folders := configured, filepath.SplitList(getenv("PATH"))
+	name, folders := configured, getenv("PATH")
 	if configured == "" {
-		name = "agy"
-		folders = append([]string{
-			filepath.Join(getenv("LOCALAPPDATA"), "agy", "bin"), filepath.Join(getenv("HOME"), ".local", "bin"),
-		}, folders...)
+		name, folders = "agy", strings.Join([]string{
+			filepath.Join(getenv("LOCALAPPDATA"), "agy", "bin"), filepath.Join(getenv("HOME"), ".local", "bin"), folders,
+		}, string(os.PathListSeparator))
 	}
-	for _, folder := range folders {
-		if !filepath.IsAbs(folder) { // it would find a program in the project
-			continue
-		}
-		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
-			return path, nil
-		}
+	if path := proc.Find(name, folders); path != "" {
+		return path, nil
 	}
 	return "", ErrNotFound
 }

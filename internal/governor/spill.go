@@ -26,12 +26,10 @@ const (
 const spillPreamble = "Answer from the text below alone. Use no tools, read and write no files, and make no plan: " +
 	"reply with the answer itself.\n\n"
 
-// SpilloverHint is for a result that could have spilled over but was not allowed to.
-const SpilloverHint = "Gemini Flash could take this over, but cloud spillover is off. The user can allow it with " +
-	"`spillway-hook install --cloud`, or with cloud.spillover = true in their own spillway.toml."
-
-// ErrNoConsent means that the user has not allowed spillover for this project.
-var ErrNoConsent = errors.New("cloud spillover is off for this project")
+// ErrNoConsent means that the user has not allowed spillover. Its text is for any result that
+// could have spilled over.
+var ErrNoConsent = errors.New("cloud spillover is off for this project; the user can let Gemini Flash take over such work " +
+	"with `spillway-hook install --cloud`, or with cloud.spillover = true in their own spillway.toml")
 
 // MaySpill reports whether the user has allowed spillover for this project.
 func (g *Governor) MaySpill() bool {
@@ -48,7 +46,7 @@ func (g *Governor) MaySpill() bool {
 
 // Spill sends a local tool's work to the cloud, if the user has allowed that; otherwise it returns
 // ErrNoConsent and runs nothing. The prompt is redacted first, and agy works in an empty folder.
-// Without an error, the reply's Text is a whole answer.
+// Without an error, the reply's Text is a whole answer. Its Model is set if anything was sent.
 func (g *Governor) Spill(ctx context.Context, tier, prompt string) (Reply, error) {
 	if !g.MaySpill() {
 		return Reply{}, ErrNoConsent
@@ -79,9 +77,4 @@ func (g *Governor) Spill(ctx context.Context, tier, prompt string) (Reply, error
 		err = fmt.Errorf("%s: %s", reply.Model, reply.Message)
 	}
 	return reply, err
-}
-
-// SpillNote is what the result of a tool must say after Spill has answered.
-func (r Reply) SpillNote() string {
-	return "The cloud was used: redacted text went to " + r.Model + " through agy."
 }
