@@ -1,0 +1,160 @@
+package scout
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/outline"
+	"github.com/spillway-hook/spillway/internal/secrets"
+)
+
+const (
+	// DefaultTokens bounds an answer unless the question says otherwise.
+	DefaultTokens = 300
+	// NotFound starts the line for a symbol that none of the files holds.
+	NotFound = "NOT_FOUND_ON_DISK: "
+)
+
+// A File is one of the files that a question is about.
+type File struct {
+	Path   string // as it is to be cited
+	Source []byte
+}
+
+// A Question asks where something is in some files.
+type Question struct {
+	Query     string
+	Files     []File
+	MaxTokens int            // 0 means DefaultTokens
+	Picker    excerpt.Picker // may be nil
+}
+
+// A Citation is a declaration, or some lines outside any.
+type Citation struct {
+	Path string
+	Span excerpt.Span
+}
+
+// An Answer cites the places that match a question, best first.
+type Answer struct {
+	Text      string
+	Citations []Citation
+	Missing   []string // the symbols that a search of the full text did not find
+	Found     bool     // there is a citation
+	ByModel   bool     // the Picker's choice was used
+}
+
+// Ask searches the whole of each file. A model may reorder the places and add to them, but only
+// the search says that something is missing. Secret and binary files are skipped with a note.
+func Ask(ctx context.Context, q Question) Answer {
+	s, notes := newSearch(q.Files)
+	var a Answer
+	var places []*finding
+	if wanted := parseQuery(q.Query); len(wanted.symbols)+len(wanted.words) == 0 {
+		notes = append(notes, excerpt.Header+" The query has nothing to search for; name a symbol or describe the code.")
+	} else if len(s.files) == 0 {
+		notes = append(notes, excerpt.Header+" No file was searched.")
+	} else if wanted, a.Missing = s.check(wanted); len(wanted.symbols)+len(wanted.words) > 0 {
+		places = s.find(wanted)
+		a.ByModel = consultAbout(ctx, q, places)
+		places = worthCiting(places)
+		notes = append(notes, s.inexact(wanted.symbols)...)
+	}
+	const charsPerTenTokens = 21 // the fewest measured, so that the bound holds
+	a.write(places, notes, cmp.Or(max(q.MaxTokens, 0), DefaultTokens)*charsPerTenTokens/10)
+	return a
+}
+
+func newSearch(files []File) (s search, notes []string) {
+	var secret, binary []string
+	for _, f := range files {
+		switch {
+		case secrets.IsSecretFile(f.Path):
+			secret = append(secret, f.Path)
+		case classify(f.Path, f.Source) == outline.Binary:
+			binary = append(binary, f.Path)
+		default:
+			d := readDocument(f.Path, f.Source)
+			s.files = append(s.files, searched{d, strings.ToLower(d.text)})
+		}
+	}
+	return s, slices.Concat(skipped(secret, "may hold secrets"), skipped(binary, "binary"))
+}
+
+func skipped(paths []string, why string) []string {
+	const named = 3
+	if len(paths) == 0 {
+		return nil
+	}
+	list := excerpt.OneLine(strings.Join(paths[:min(len(paths), named)], ", "), 150)
+	if len(paths) > named {
+		list += " and " + excerpt.Count(len(paths)-named) + " more"
+	}
+	return []string{excerpt.Header + " Skipped (" + why + "): " + list}
+}
+
+// write fills in the text. What is missing, the notes and the best place are never left out.
+func (a *Answer) write(places []*finding, notes []string, room int) {
+	const moreChars = 60
+	var out page
+	for _, symbol := range a.Missing {
+		out.say(NotFound + excerpt.OneLine(symbol, 120))
+	}
+	room -= len(strings.Join(notes, "\n")) + moreChars
+	for i, p := range places {
+		text := p.citation()
+		if i > 0 && out.Len()+len(text) >= room {
+			out.say(excerpt.Header + " " + count(len(places)-i, "more place") + "; narrow the query.")
+			break
+		}
+		out.say(text)
+		a.Citations = append(a.Citations, Citation{p.doc.path, p.span})
+	}
+	for _, note := range notes {
+		out.say(note)
+	}
+	a.Text, a.Found = out.String(), len(a.Citations) > 0
+}
+
+// consultAbout offers a model the best places, and after them the declarations that share no word
+// with the question, and marks those that it picks. Places are numbered by rank, since line numbers
+// repeat between files.
+func consultAbout(ctx context.Context, q Question, places []*finding) (used bool) {
+	if q.Picker == nil || len(places) < 2 {
+		return false
+	}
+	question := excerpt.Question{
+		Task:     "Each line is one place in the code. Pick the places that answer this question: " + excerpt.OneLine(q.Query, 600),
+		MaxSpans: maxPicks,
+	}
+	places = places[:min(len(places), maxCandidates)]
+	for i, p := range places {
+		question.Candidates = append(question.Candidates, []excerpt.Line{{Number: i + 1, Text: p.summary()}})
+	}
+	picks, err := q.Picker.Pick(ctx, question)
+	if err != nil {
+		return false
+	}
+	for _, s := range picks[:min(len(picks), maxPicks)] {
+		for n := max(s.First, 1); n <= min(s.Last, s.First+maxPicks-1, len(places)); n++ {
+			places[n-1].picked, used = true, true
+		}
+	}
+	return used
+}
+
+// worthCiting puts declarations of the symbols first, then a model's picks, and drops weak matches.
+func worthCiting(places []*finding) []*finding {
+	if len(places) == 0 {
+		return nil
+	}
+	weak := places[0].score * 0.4
+	places = slices.DeleteFunc(places, func(p *finding) bool { return !p.picked && !p.literal && p.score <= weak })
+	slices.SortStableFunc(places, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(flag(b.declares), flag(a.declares)), cmp.Compare(flag(b.picked), flag(a.picked)))
+	})
+	return places
+}

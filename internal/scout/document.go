@@ -1,0 +1,132 @@
+package scout
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/outline"
+)
+
+// maxLineChars is the longest line that is shown uncut.
+const maxLineChars = 1000
+
+// A document is a file, split into lines and, after parse, into declarations and pieces.
+type document struct {
+	path   string
+	source []byte // UTF-8, or what the file holds instead
+	text   string
+	lines  []string // without their endings
+
+	decls  []outline.Decl // by first line, outer before inner; none when the file does not balance
+	broken bool           // the language is known, but the structure does not balance
+	pieces []piece
+}
+
+func readDocument(path string, raw []byte) *document {
+	source, _ := disk.Decode(raw)
+	text := string(source)
+	return &document{path: path, source: source, text: text, lines: splitLines(text)}
+}
+
+func splitLines(text string) []string {
+	lines := make([]string, 0, strings.Count(text, "\n")+1)
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+	}
+	return lines
+}
+
+// parse finds the declarations and cuts the file into pieces. Lines 1 to head are the first piece.
+func (d *document) parse(head int) {
+	o := outline.File(d.path, d.source)
+	d.broken = o.Language != "" && !o.Balanced
+	d.decls = o.Decls
+	d.cutPieces(head)
+}
+
+func (d *document) whole() excerpt.Span { return excerpt.Span{First: 1, Last: len(d.lines)} }
+
+// line returns line n, counted from 1.
+func (d *document) line(n int) string { return d.lines[n-1] }
+
+func (d *document) blank(n int) bool { return strings.TrimSpace(d.line(n)) == "" }
+
+// comment reports whether line n looks like a comment in some language.
+func (d *document) comment(n int) bool {
+	return hasAnyPrefix(strings.TrimLeft(d.line(n), " \t"), "//", "/*", "*", "# ", "--") || d.line(n) == "#"
+}
+
+// commentAbove is the first line, not before floor, of the comment above line n; n if there is none.
+func (d *document) commentAbove(n, floor int) int {
+	for n > floor && d.comment(n-1) {
+		n--
+	}
+	return n
+}
+
+func (d *document) indent(n int) int {
+	width := 0
+	for _, c := range []byte(d.line(n)) {
+		switch c {
+		case ' ':
+			width++
+		case '\t':
+			width += 4
+		default:
+			return width
+		}
+	}
+	return width
+}
+
+// size is the number of characters in the file with its lines numbered.
+func (d *document) size() int {
+	size := utf8.RuneCountInString(d.text)
+	for n := 1; n <= len(d.lines); n++ {
+		size += digits(n) + 1
+	}
+	return size
+}
+
+// cost is the number of bytes that it takes to show the lines of s.
+func (d *document) cost(s excerpt.Span) int {
+	cost := 0
+	for n := s.First; n <= s.Last; n++ {
+		cost += digits(n) + len(clip(d.line(n), maxLineChars)) + len("\t\n")
+	}
+	return cost
+}
+
+func digits(n int) int {
+	count := 1
+	for ; n >= 10; n /= 10 {
+		count++
+	}
+	return count
+}
+
+// clip returns line as valid UTF-8, cut with a mark after about width bytes if that shortens it.
+func clip(line string, width int) string {
+	const markChars = 16
+	mark := ""
+	if len(line) > width+markChars {
+		for back := 1; back < utf8.UTFMax && width > 0 && !utf8.RuneStart(line[width]); back++ {
+			width--
+		}
+		line, mark = line[:width], excerpt.Cut(utf8.RuneCountInString(line[width:]))
+	}
+	if !utf8.ValidString(line) {
+		line = string([]rune(line))
+	}
+	return line + mark
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s, p) })
+}
+
+// baseName splits at both kinds of slash, since a transcript may come from another system.
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
