@@ -40,8 +40,8 @@ func (u ToolUse) Subject() string {
 	return string(u.Input)
 }
 
-// arguments gives one "name: value" for each argument, with strings decoded.
-func (u ToolUse) arguments() string {
+// Arguments gives one "name: value" for each argument, with strings decoded.
+func (u ToolUse) Arguments() string {
 	var lines []string
 	u.Input.members(func(key string, value JSON) {
 		lines = append(lines, key+": "+cmp.Or(value.text(), string(value)))
@@ -71,7 +71,7 @@ func (s *Step) parts() []part {
 		parts = append(parts, part{label: speaker, field: FieldContent, text: s.Text, literal: speaker == System || speaker == Tool})
 	}
 	for _, use := range s.Uses {
-		parts = append(parts, part{label: excerpt.OneLine(use.Name, briefChars), field: FieldCalls, text: use.arguments(), subject: use.Subject(), literal: true})
+		parts = append(parts, part{label: excerpt.OneLine(use.Name, briefChars), field: FieldCalls, text: use.Arguments(), subject: use.Subject(), literal: true})
 	}
 	for _, result := range s.Results {
 		label := "result"

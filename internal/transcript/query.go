@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/secrets"
 )
 
 // A Form is how much of each step is shown.
@@ -38,6 +39,7 @@ type Query struct {
 	Field       string   // only this kind of part
 	Thinking    bool     // include the model's thinking
 	NoTools     bool     // leave out calls and results
+	Redact      bool     // mask secrets
 	// MaxSteps and MaxChars, when positive, keep the newest steps that fit.
 	MaxSteps, MaxChars int
 }
@@ -137,6 +139,9 @@ func (q Query) render(s *Step) string {
 	}
 	var out strings.Builder
 	for _, p := range s.parts() {
+		if q.Redact {
+			p.text, p.subject = secrets.Redact(p.text), secrets.Redact(p.subject)
+		}
 		focus, ok := q.finds(p)
 		switch {
 		case !ok, q.NoTools && len(s.Results) > 0:
