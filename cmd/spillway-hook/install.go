@@ -1,3 +1,132 @@
 package main
 
-func installCommands() []command { return nil }
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spillway-hook/spillway/install"
+	"github.com/spillway-hook/spillway/internal/settings"
+)
+
+func installCommands() []command {
+	return []command{{
+		name: "install", summary: "register the hooks and the MCP server with Claude Code",
+		details: "The project scope is .claude/settings.json and .mcp.json, which a team shares. The local scope is\n" +
+			"this project for you alone, and the user scope is all your projects. Other entries are left as they are.",
+		example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill",
+		setup:   setupInstall,
+	}, {
+		name: "uninstall", summary: "remove what install added, and nothing else",
+		details: "Your policy, the ledger and saved output stay. See spillway-hook purge.",
+		example: "spillway-hook uninstall --scope user",
+		setup:   setupUninstall,
+	}}
+}
+
+func commonFlags(flags *flag.FlagSet) (o *install.Options, dryRun *bool) {
+	o = &install.Options{}
+	flags.StringVar((*string)(&o.Scope), "scope", string(settings.Project), "`where`: project, local or user")
+	return o, flags.Bool("dry-run", false, "print the diff and write nothing")
+}
+
+func setupInstall(flags *flag.FlagSet) action {
+	o, dryRun := commonFlags(flags)
+	flags.StringVar(&o.ServerName, "mcp-name", "", "the MCP server's `name` (default spillway); agy-subagent replaces the Node server")
+	flags.BoolVar(&o.NoServer, "no-mcp", false, "register only the hooks")
+	flags.BoolVar(&o.Skill, "skill", false, "add a short skill that teaches delegation to the local model")
+	flags.BoolVar(&o.AllowOverlap, "allow-overlap", false, "intercept Bash and Read even beside the PostToolUse hooks now registered")
+	flags.BoolVar(&o.AgyRules, "agy-rules", false, "allow the read-only git commands in agy's own settings")
+	cloud := "false"
+	flags.BoolFunc("cloud", "let work spill over to Google's agy, as far as the scope reaches; or =project, =all", func(value string) error {
+		cloud = value
+		return nil
+	})
+	return func(w world, _ []string) error {
+		switch {
+		case cloud == "all", cloud == "true" && o.Scope == settings.User:
+			o.Cloud = install.AllProjects
+		case cloud == "project", cloud == "true":
+			o.Cloud = install.ThisProject
+		case cloud != "false":
+			return fmt.Errorf("unknown value --cloud=%q; use --cloud, --cloud=project or --cloud=all", cloud)
+		}
+		plan, err := w.carryOut(install.Install, *o, *dryRun)
+		if err == nil {
+			fmt.Fprint(w.stdout, w.nextSteps(*o, !plan.Empty() && !*dryRun))
+		}
+		return err
+	}
+}
+
+func setupUninstall(flags *flag.FlagSet) action {
+	o, dryRun := commonFlags(flags)
+	flags.BoolVar(&o.AgyRules, "agy-rules", false, "also remove the git commands that install added to agy's settings")
+	return func(w world, _ []string) error {
+		_, err := w.carryOut(install.Uninstall, *o, *dryRun)
+		return err
+	}
+}
+
+// carryOut makes a plan, and shows or applies it.
+func (w world) carryOut(planner func(install.Env, install.Options) (*install.Plan, error), o install.Options, dryRun bool) (*install.Plan, error) {
+	env, err := w.installEnv()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := planner(env, o)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nNothing was changed", err)
+	}
+	if env.Project != w.dir && o.Scope != settings.User {
+		fmt.Fprintf(w.stdout, "Project: %q\n", env.Project)
+	}
+	if plan.Empty() {
+		fmt.Fprintln(w.stdout, "Nothing to change.")
+	}
+	if dryRun {
+		fmt.Fprint(w.stdout, plan.Diff())
+	} else if err := plan.Apply(w.stdout); err != nil {
+		return nil, err
+	}
+	plan.WriteNotes(w.stdout)
+	return plan, nil
+}
+
+func (w world) nextSteps(o install.Options, applied bool) string {
+	text := "\n"
+	if applied {
+		text += "Start a new Claude Code conversation to use Spillway. To check it: spillway-hook doctor\n"
+	}
+	if !o.Skill {
+		text += "To teach Claude to delegate small files to the local model, add --skill.\n"
+	}
+	switch {
+	case o.Cloud != "":
+		return text + "With the cloud on, redacted code and logs may go to Google through agy. To turn it off: spillway-hook config set cloud.spillover false\n"
+	case w.policy().Cloud.Spillover:
+		return text
+	}
+	return text + "Cloud spillover is off. To let local work go to Google's agy when the GPU cannot do it, add --cloud.\n"
+}
+
+// installEnv finds the folder in which the user starts Claude Code: the nearest that has a .claude
+// folder, up to the project's root. The home folder's .claude holds the user's scope, so it marks
+// no project.
+func (w world) installEnv() (install.Env, error) {
+	self, err := os.Executable()
+	if err != nil || w.dir == "" {
+		return install.Env{}, errors.Join(err, errors.New("cannot find this program or the working folder; change to your project's folder"))
+	}
+	root, home := w.project(), settings.Home(w.getenv)
+	env := install.Env{Getenv: w.policy().Getenv, Project: w.dir, Self: self}
+	for dir := w.dir; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".claude")); err == nil || dir == root {
+			env.Project = dir
+			break
+		}
+	}
+	return env, nil
+}

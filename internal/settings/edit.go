@@ -148,9 +148,6 @@ func (d *Document) afterComments(bracket int) int {
 
 // format lays out a JSON value whose first line is indented by indent.
 func (d *Document) format(raw, indent string) string {
-	if IsEmpty(gjson.Parse(raw)) {
-		return raw
-	}
 	if d.minified() {
 		return compact(raw)
 	}

@@ -31,7 +31,7 @@ func deniesPath(rules []pathRule, path string) (Rule, bool) {
 	if rule, denied := matchPath(rules, path); denied || len(rules) == 0 {
 		return rule, denied
 	}
-	return matchPath(rules, resolve(path))
+	return matchPath(rules, Resolve(path))
 }
 
 // matchPath applies gitignore's logic: the last pattern to match decides, and nothing under a
@@ -102,7 +102,7 @@ func (s *Settings) newPathRules(rule Rule, pattern string, roots []string) []pat
 	for _, base := range bases {
 		fixed := filepath.Join(base, literal)
 		add(fixed)
-		if resolved := resolve(fixed); resolved != fixed {
+		if resolved := Resolve(fixed); resolved != fixed {
 			add(resolved)
 		}
 	}
@@ -158,8 +158,8 @@ func canonical(name string) string {
 	return strings.ToLower(path.Clean(filepath.ToSlash(name)))
 }
 
-// resolve follows the symlinks in as much of a path as exists.
-func resolve(name string) string {
+// Resolve follows the symlinks in as much of a path as exists.
+func Resolve(name string) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		return resolved
 	}
@@ -167,5 +167,5 @@ func resolve(name string) string {
 	if parent == name {
 		return name
 	}
-	return filepath.Join(resolve(parent), filepath.Base(name))
+	return filepath.Join(Resolve(parent), filepath.Base(name))
 }

@@ -1,0 +1,102 @@
+package install
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/sjson"
+
+	"github.com/spillway-hook/spillway/internal/settings"
+)
+
+const (
+	sessionStart = "SessionStart"
+	preToolUse   = "PreToolUse"
+	postToolUse  = "PostToolUse"
+	postFailure  = "PostToolUseFailure"
+
+	// pluginServer is the name that the host gives to the plugin's MCP server.
+	pluginServer = "plugin_spillway_spillway"
+	// hookTimeout, in seconds, is a last resort: the hook keeps far shorter deadlines of its own.
+	hookTimeout = 30
+)
+
+// intercepted lists the tools whose results Spillway may shorten.
+func intercepted() []string { return []string{"Bash", "Read"} }
+
+// A registration is the hook wanted for one event.
+type registration struct{ event, matcher, command string }
+
+// registrations gives the hooks that run program for the given tools and MCP server.
+func registrations(program string, tools []string, server string) []registration {
+	servers := []string{DefaultServer, NodeServer, pluginServer}
+	if !slices.Contains(servers, server) {
+		servers = append(servers, server)
+	}
+	// With a wildcard the host takes the matcher for a pattern, and Write would match TodoWrite.
+	before := slices.Concat(tools, []string{"Write", "mcp__(" + strings.Join(servers, "|") + ")__.*"})
+	wanted := []registration{{event: sessionStart}, {event: preToolUse, matcher: "^(" + strings.Join(before, "|") + ")$"}}
+	if after := strings.Join(tools, "|"); after != "" {
+		wanted = append(wanted, registration{event: postToolUse, matcher: after}, registration{event: postFailure, matcher: after})
+	}
+	for i := range wanted {
+		wanted[i].command = hookLine(wanted[i].event, program)
+	}
+	return wanted
+}
+
+func (r registration) json() string {
+	group := "{}"
+	if r.matcher != "" {
+		group = with(group, "matcher", settings.Quote(r.matcher))
+	}
+	entry := with(`{"type":"command"}`, "command", settings.Quote(r.command))
+	return with(group, "hooks", "["+with(entry, "timeout", strconv.Itoa(hookTimeout))+"]")
+}
+
+// with sets a member of an object that is under construction.
+func with(object, key, raw string) string {
+	object, _ = sjson.SetRaw(object, key, raw) // it fails only for a malformed key
+	return object
+}
+
+func ourHooks(d *document) []settings.Hook {
+	return slices.DeleteFunc(settings.HooksIn(d.Get("hooks"), d.Path, ""), func(h settings.Hook) bool { return !IsOurs(h) })
+}
+
+// setHooks makes Spillway's hooks in a file exactly those wanted. One that is already in the
+// right place is updated there, and keeps any timeout that the user gave it.
+func (p *Plan) setHooks(d *document, wanted []registration) error {
+	// Backwards, so that a removal does not move what is still to be visited.
+	for _, hook := range slices.Backward(ourHooks(d)) {
+		group := []string{"hooks", hook.Event, strconv.Itoa(hook.Group)}
+		entry := slices.Concat(group, []string{"hooks", strconv.Itoa(hook.Index)})
+		i := slices.IndexFunc(wanted, func(r registration) bool {
+			return r.event == hook.Event && r.matcher == hook.Matcher && hook.Type == "command" && !hook.Async &&
+				!d.Get(entry...).Get("args").Exists()
+		})
+		var err error
+		switch {
+		case i >= 0:
+			err = d.Set(settings.Quote(wanted[i].command), append(entry, "command")...)
+			wanted = slices.Delete(slices.Clone(wanted), i, i+1)
+		case len(d.Get(group...).Get("hooks").Array()) > 1:
+			err = d.Delete(entry...)
+		default:
+			if err = d.Delete(group...); err == nil {
+				err = p.prune(d, "hooks", hook.Event)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, r := range wanted {
+		p.spare(d, "hooks", r.event)
+		if err := d.Append(r.json(), "hooks", r.event); err != nil {
+			return err
+		}
+	}
+	return nil
+}

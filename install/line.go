@@ -1,0 +1,81 @@
+package install
+
+import (
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/spillway-hook/spillway/internal/proc"
+	"github.com/spillway-hook/spillway/internal/settings"
+)
+
+const (
+	hookProgram   = "spillway-hook"
+	serverProgram = "spillway-mcp"
+
+	// The shell stays to turn any failure into status 1, because 2, which a crashed Go runtime and
+	// a damaged file both give, makes Claude Code block the tool call.
+	runFromPath = "if command -v " + hookProgram + " >/dev/null; then " + hookProgram + " || exit 1; else "
+
+	missingHint = "Spillway is registered here, but spillway-hook is not on PATH, so it does nothing. " +
+		"To use it, run CGO_ENABLED=0 go install ./cmd/... in a checkout of github.com/spillway-hook/spillway and put the programs on PATH."
+)
+
+// hookLine is the command registered for an event. It is POSIX shell, and passes no arguments,
+// which Claude Code 2.1.61 would drop. It runs program, or failing that the one on PATH. With
+// neither it reads the event, so that the host sees no broken pipe, and says nothing but a hint
+// when a conversation opens.
+func hookLine(event, program string) string {
+	otherwise := "cat >/dev/null"
+	if event == sessionStart {
+		otherwise = `grep -E '"(clear|compact)"' >/dev/null || echo '{"systemMessage":"` + missingHint + `"}'`
+	}
+	line := runFromPath + otherwise + "; fi"
+	if program == hookProgram {
+		return line
+	}
+	quoted := "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'"
+	return "if [ -x " + quoted + " ]; then " + quoted + " || exit 1; el" + line
+}
+
+// byHand matches the program alone, as someone who registers it by hand would write it.
+var byHand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:[^\s;&|'"]*[/\\])?spillway-hook(?:\.exe)?|["'](?:[^;&|'"]*[/\\])?spillway-hook(?:\.exe)?["'])$`)
+})
+
+// IsOurs reports whether a hook runs Spillway and nothing else.
+func IsOurs(hook settings.Hook) bool {
+	line := strings.TrimSpace(hook.Command)
+	switch {
+	case len(hook.Args) > 0 || !strings.Contains(line, hookProgram):
+		return false
+	case strings.Contains(line, runFromPath):
+		return strings.HasPrefix(line, "if ") && strings.HasSuffix(line, "; fi")
+	}
+	return byHand().MatchString(line)
+}
+
+// locate returns how a file of the given scope should name a program, or "" if there is none. A
+// shared file gets the bare name when that works. A private one gets a path, because an editor
+// often starts Claude Code with a shorter PATH; PATH's own spelling outlives an upgrade.
+func (e Env) locate(name string, scope settings.Scope) string {
+	onPath, beside := proc.Find(name, e.Getenv("PATH")), proc.Find(name, filepath.Dir(e.Self))
+	switch {
+	case onPath != "" && scope == settings.Project:
+		return name
+	case beside == "" || sameFile(beside, onPath):
+		return onPath
+	}
+	return beside
+}
+
+// isProgram reports whether a command, which may come from another system, is the named program.
+func isProgram(command, name string) bool {
+	base := command[strings.LastIndexAny(command, `/\`)+1:]
+	if runtime.GOOS == "windows" {
+		base = strings.ToLower(base)
+	}
+	return strings.TrimSuffix(base, ".exe") == name
+}
