@@ -78,17 +78,13 @@ func (o *statsOptions) run(w world, files []string) error {
 
 func (o *statsOptions) sum(w world) (report.Stats, error) {
 	loaded, now := w.policy(), w.now()
-	state := policy.StateDir(loaded.Getenv)
-	if state == "" {
-		return report.Stats{}, ledger.ErrNoFolder
-	}
 	if o.days > 0 {
 		o.only.Since = report.Midnight(now).AddDate(0, 0, 1-o.days)
 	}
 	if o.only.Project != "" {
 		o.only.Project = w.abs(o.only.Project)
 	}
-	stats, err := report.Sum(ledger.In(state), o.only, now.Location())
+	stats, err := report.Sum(policy.StateDir(loaded.Getenv), o.only, loaded.Cloud, now)
 	if err != nil {
 		return stats, fmt.Errorf("reading the ledger: %w", err)
 	}

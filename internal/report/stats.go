@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // A Tally sums what Spillway did to some results.
@@ -82,13 +83,15 @@ type Filter struct {
 	Project, Session string
 }
 
-// Sum reads a ledger. Days begin at midnight in zone. After an error, the result holds what could
-// be read.
-func Sum(l ledger.Ledger, only Filter, zone *time.Location) (Stats, error) {
-	s := Stats{Backoffs: []Backoff{}}
+// Sum reads the ledger of a state folder. Days begin at midnight in the zone of now.
+func Sum(stateDir string, only Filter, cloud policy.Cloud, now time.Time) (Stats, error) {
+	s, zone := Stats{Backoffs: []Backoff{}}, now.Location()
+	if err := s.Cloud.readQuota(stateDir, cloud, now); err != nil {
+		return s, err
+	}
 	days, projects, kinds := rows{}, rows{}, rows{}
 	sessions := map[string]bool{}
-	err := l.Scan(only.Since, func(e ledger.Entry) {
+	err := ledger.In(stateDir).Scan(only.Since, func(e ledger.Entry) {
 		if only.Project != "" && e.Project != only.Project || only.Session != "" && e.Session != only.Session {
 			return
 		}
