@@ -22,6 +22,7 @@ const (
 type File struct {
 	Path   string // as it is to be cited
 	Source []byte
+	Secret bool // the caller knows that it is secret, though its name does not say so
 }
 
 // A Question asks where something is in some files.
@@ -72,7 +73,7 @@ func newSearch(files []File) (s search, notes []string) {
 	var secret, binary []string
 	for _, f := range files {
 		switch {
-		case secrets.IsSecretFile(f.Path):
+		case f.Secret || secrets.IsSecretFile(f.Path):
 			secret = append(secret, f.Path)
 		case classify(f.Path, f.Source) == outline.Binary:
 			binary = append(binary, f.Path)
