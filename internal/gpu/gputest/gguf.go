@@ -104,7 +104,8 @@ func (g *gguf) describe() int {
 
 // weigh writes the tensors. The first element of every embedding is large, so the first element of
 // a token's output row sets how likely it is: letters most, then other ASCII. An opening bracket
-// outranks a closing one, so that a list under a schema is not empty.
+// outranks a closing one, so that a list under a schema is not empty, and the digits have a fixed
+// order, so that both ends of a range are the same number.
 func (g *gguf) weigh(vocabulary int) {
 	random := rand.New(rand.NewPCG(1, 2))
 	noise := func(n int) []float32 {
@@ -123,7 +124,9 @@ func (g *gguf) weigh(vocabulary int) {
 		case unicode.IsLetter(r):
 			output[token*width] = 1
 		case r == '[':
-			output[token*width] = 0.5
+			output[token*width] = 0.8
+		case unicode.IsDigit(r):
+			output[token*width] = 0.6 - 0.05*float32(r-'0')
 		default:
 			output[token*width] = 0
 		}
