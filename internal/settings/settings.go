@@ -24,7 +24,8 @@ type Settings struct {
 	// a file forbids still counts here; what it grants does not.
 	Ignored []error
 	// Sandbox says whether the host runs commands in its sandbox.
-	Sandbox bool
+	Sandbox      bool
+	SandboxPaths SandboxPaths
 	// AdditionalDirs are the absolute paths of permissions.additionalDirectories.
 	AdditionalDirs []string
 	// Hooks are those of the settings files. See also [Settings.PluginHooks].
@@ -38,6 +39,11 @@ type Settings struct {
 	reads    []pathRule
 	edits    []pathRule
 	commands []commandRule
+}
+
+// SandboxPaths are the lists of sandbox.filesystem, as absolute paths that may hold globs.
+type SandboxPaths struct {
+	AllowWrite, DenyWrite, DenyRead []string
 }
 
 // Load reads the managed, user, project and local settings for the absolute folder project. When
@@ -83,7 +89,20 @@ func (s *Settings) addLimits(d *Document, from source) error {
 		s.addRule(Rule{Text: rule.String(), File: d.Path}, from.roots)
 	}
 	s.Sandbox = s.Sandbox || sandbox.Bool()
+	s.addPaths(&s.SandboxPaths.DenyWrite, d.Get("sandbox", "filesystem", "denyWrite"), from.roots[0])
+	s.addPaths(&s.SandboxPaths.DenyRead, d.Get("sandbox", "filesystem", "denyRead"), from.roots[0])
 	return nil
+}
+
+// addPaths appends the paths of a JSON array, made absolute.
+func (s *Settings) addPaths(paths *[]string, list gjson.Result, base string) {
+	for _, entry := range list.Array() {
+		if rest, ok := strings.CutPrefix(entry.Str+"/", "~/"); ok {
+			*paths = append(*paths, filepath.Join(Home(s.getenv), rest))
+		} else if entry.Str != "" {
+			*paths = append(*paths, absolute(base, entry.Str))
+		}
+	}
 }
 
 // addGrants takes the rest of a file that the host obeys.
@@ -91,15 +110,8 @@ func (s *Settings) addGrants(d *Document, from source) {
 	if d.Get("sandbox", "enabled").Type == gjson.False {
 		s.Sandbox = false
 	}
-	for _, dir := range d.Get("permissions", "additionalDirectories").Array() {
-		path := dir.Str
-		if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
-			path = filepath.Join(Home(s.getenv), rest)
-		}
-		if dir.Str != "" {
-			s.AdditionalDirs = append(s.AdditionalDirs, absolute(s.projects[len(s.projects)-1], path))
-		}
-	}
+	s.addPaths(&s.SandboxPaths.AllowWrite, d.Get("sandbox", "filesystem", "allowWrite"), from.roots[0])
+	s.addPaths(&s.AdditionalDirs, d.Get("permissions", "additionalDirectories"), s.projects[len(s.projects)-1])
 	s.Hooks = append(s.Hooks, HooksIn(d.Get("hooks"), d.Path, from.scope)...)
 	switch off := d.Get("disableAllHooks"); {
 	case off.Bool(), from.scope == Managed && d.Get("allowManagedHooksOnly").Bool():

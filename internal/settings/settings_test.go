@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,6 +29,19 @@ func TestConfigDirMovesTheUsersFile(t *testing.T) {
 	m.write(userFile, `{"permissions": {"additionalDirectories": ["unused"]}}`)
 	m.write("config/settings.json", `{"permissions": {"additionalDirectories": ["../docs", "~/notes", ""]}}`)
 	if got, want := m.load("project").AdditionalDirs, []string{m.path("docs"), m.path("home/notes")}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSandboxPathsCountFromTheirOwnFile(t *testing.T) {
+	m := newMachine(t)
+	m.write(userFile, `{"sandbox": {"filesystem": {"denyRead": ["~/.aws", "./a"]}}}`)
+	m.write(projectFile, `{"sandbox": {"filesystem": {"denyRead": ["./b"], "denyWrite": ["c"], "allowWrite": [`+Quote(m.path("d"))+`]}}}`)
+	want := SandboxPaths{
+		AllowWrite: []string{m.path("d")}, DenyWrite: []string{m.path("project/c")},
+		DenyRead: []string{m.path("home/.aws"), m.path("home/.claude/a"), m.path("project/b")},
+	}
+	if got := m.load("project").SandboxPaths; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
