@@ -1,13 +1,23 @@
 // Package triage turns a long log into a short selection of its own lines.
+//
+// Call [Digest]. It works in five steps, the same for every tool:
+//
+//   - each line is cleaned and given a role and a template (line.go, scan.go), which the tables in
+//     rows.go and words.go only sharpen;
+//   - of a large log, only the lines that may matter are kept (sieve.go);
+//   - lines that report trouble are grouped with what follows from them (block.go);
+//   - every line gets a worth (rank.go, rankblock.go);
+//   - the room is filled in order of worth, and the lines are shown in their own order (render.go).
 package triage
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/shell"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -16,9 +26,9 @@ import (
 type Options struct {
 	Command  string
 	Status   int
-	SavedAt  string // where the whole output can be read
+	SavedAt  string // where the whole output can be read; empty if nowhere
 	Policy   policy.Bash
-	Force    bool // it is a log, whatever the command and the saving
+	Force    bool // it is a log, whatever the command, its length and the saving
 	Numbered bool // start each line with its number and a tab, as Read does
 	Picker   excerpt.Picker
 }
@@ -30,40 +40,136 @@ type Result struct {
 	Lines      int
 	Rescued    bool // it shows needed lines that the host would have cut
 	Recognised bool // the rules found the failure, or there is none
-	Capped     bool
+	Capped     bool // needed lines did not fit
+}
+
+const (
+	// hugeLineBytes times Policy.MinLines is the size past which output of few lines is long all the same.
+	hugeLineBytes = 150
+	// fewTests is the most tests in a run whose prints count as asked for.
+	fewTests = 10
+)
+
+// limit is the most bytes in a digest: the policy's cap, within what the host shows whole.
+func (o Options) limit() int {
+	most := host.SuccessChars
+	if o.Status != 0 {
+		most = host.FailureChars
+	}
+	return min(cmp.Or(max(0, o.Policy.MaxChars), policy.Default().Bash.MaxChars), most-100)
 }
 
 // Digest decides whether to shorten an output, and does so.
-func Digest(_ context.Context, src io.ReaderAt, size int64, o Options) (Result, error) {
-	data, err := io.ReadAll(io.NewSectionReader(src, 0, size))
-	if err != nil {
-		return Result{}, err
-	}
-	lines := strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
-	class := shell.Classify(o.Command)
-	if !o.Force && (class.Off || class.Kind == shell.Data || len(lines) <= o.Policy.MinLines || strings.HasPrefix(lines[0], excerpt.Header)) {
+func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result, error) {
+	class, wanted := o.classify()
+	cut := host.Cuts(size, o.Status != 0)
+	switch {
+	case !wanted || size == 0 || isDigest(src, size, o):
+		return Result{}, nil
+	case class.Kind == shell.Data && cut && o.Status == 0:
+		g, err := readEnds(ctx, src, size)
+		if err != nil {
+			return Result{}, err
+		}
+		return preview(g, o), nil
+	case class.Kind == shell.Data, class.Kind == shell.Mixed && !cut, size <= int64(o.Policy.MinLines) && !o.Force:
 		return Result{}, nil
 	}
-	r := Result{Lines: len(lines), Recognised: true}
-	for i, line := range lines {
-		if i >= len(lines)-3 || strings.Contains(line, "FAIL") && len(r.Shown) < 20 {
-			r.Shown = append(r.Shown, excerpt.Span{First: max(1, i-1), Last: i + 1})
-		}
+	g, err := readLog(ctx, src, size)
+	if err != nil || g.total == 0 || !o.Force && !cut && g.total <= o.Policy.MinLines && size <= int64(o.Policy.MinLines)*hugeLineBytes {
+		return Result{}, err
 	}
-	r.Shown = excerpt.Merge(r.Shown)
-	r.Text = fmt.Sprintf("%s Part of %d lines. Full output: %s\n", excerpt.Header, len(lines), o.SavedAt)
-	next := 1
-	for _, s := range r.Shown {
-		if s.First > next {
-			r.Text += excerpt.Gap(excerpt.Span{First: next, Last: s.First - 1}) + "\n"
-		}
-		r.Text += strings.Join(lines[s.First-1:s.Last], "\n") + "\n"
-		next = s.Last + 1
-	}
-	return r, nil
+	return digestLog(ctx, g, class, o), nil
 }
 
-// More returns the further lines that o.Picker chooses, or "".
-func More(context.Context, io.ReaderAt, int64, []excerpt.Span, Options) (string, error) {
-	return "", nil
+// classify applies the policy to the command's class, and reports whether a digest is allowed.
+func (o Options) classify() (shell.Class, bool) {
+	class := shell.Classify(o.Command)
+	if o.Force || shell.Matches(o.Command, o.Policy.Always) {
+		class.Kind = shell.Log
+	}
+	return class, o.Force || o.Policy.Enabled && !class.Off && !shell.Matches(o.Command, o.Policy.Never)
+}
+
+// isDigest reports whether the output is a digest already. One followed by much more is not.
+func isDigest(src io.ReaderAt, size int64, o Options) bool {
+	start := make([]byte, min(size, 64))
+	n, _ := src.ReadAt(start, 0) // a failure shows again when the lines are read
+	return bytes.HasPrefix(start[:n], []byte(excerpt.Header)) && size <= host.SuccessChars && (o.Status == 0 || size <= host.FailureChars)
+}
+
+func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result {
+	cut := host.Cuts(g.size, o.Status != 0)
+	req := request{
+		failed: o.Status != 0, tables: class.Tables, mixed: class.Kind == shell.Mixed,
+		prints: class.Measures || class.Prints && g.tests() <= fewTests,
+	}
+	r := rank(g, req)
+	if class.Kind == shell.Unknown && !r.readsAsLog(o.Status != 0) {
+		switch {
+		case !cut:
+			return Result{}
+		case o.Status == 0 && r.best > reported:
+			return preview(g, o)
+		}
+		r.mixed = true
+		r.rankNews()
+	}
+	p := newPage(g, o.Numbered)
+	room := o.limit() - len(header(r, g.total, true, o))
+	p.fill(r, room)
+	if !o.Force && !cut && (p.capped && (req.prints || req.tables) || !savesEnough(p, r, o)) || len(p.shown) == 0 {
+		return Result{}
+	}
+	if o.Picker != nil {
+		p.addPicks(ctx, r, o, room)
+	}
+	text, spans := p.render(header(r, len(p.shown), p.capped, o))
+	return Result{
+		Text: text, Shown: spans, Lines: g.total,
+		Rescued: cut && p.rescues(r, o.Status != 0), Recognised: r.recognised(), Capped: p.capped,
+	}
+}
+
+func savesEnough(p *page, r *ranking, o Options) bool {
+	return int64(p.used+len(header(r, len(p.shown), p.capped, o)))*3 <= p.size*2
+}
+
+// rescues reports whether an essential line on the page is outside what the host shows of long output.
+func (p *page) rescues(r *ranking, failed bool) bool {
+	offset, end := 0, int(min(p.size, host.SuccessChars))
+	for i := range p.lines {
+		offset += len(p.lines[i].text) + 1
+		visible := offset <= host.PreviewChars || failed && (offset <= host.FailureEndChars || offset > end-host.FailureEndChars && offset <= end)
+		if _, ok := p.shown[i]; ok && !visible && r.failed && r.worths[i] >= summary {
+			return true
+		}
+	}
+	return false
+}
+
+// header says what the digest leaves out. It never gives a verdict of its own.
+func header(r *ranking, shown int, capped bool, o Options) string {
+	text := excerpt.Header + " " + excerpt.Count(shown) + " of " + excerpt.Count(r.total) + " lines"
+	if r.ends {
+		text += ", chosen from the first and last " + excerpt.Count(endBytes>>20) + " MB only"
+	}
+	text += "."
+	if !r.recognised() {
+		text += " No error was recognised: these are the rare lines and the end."
+	}
+	if r.repeats > 0 {
+		text += " " + excerpt.Count(r.repeats) + " more failures repeat a message shown here."
+	}
+	if capped {
+		text += " Capped at " + excerpt.Count(o.limit()) + " characters: more lines matter than fit."
+	}
+	return text + savedNote(o) + "\n"
+}
+
+func savedNote(o Options) string {
+	if o.SavedAt == "" {
+		return ""
+	}
+	return " Full output: " + o.SavedAt
 }

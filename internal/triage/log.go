@@ -1,0 +1,183 @@
+package triage
+
+import (
+	"context"
+	"io"
+	"strings"
+)
+
+// A log is an output's lines, or for a large one those that may matter, and counts over all of them.
+type log struct {
+	lines  []line
+	total  int // lines in the output
+	size   int64
+	ends   bool // only the two ends were read
+	counts templateCounts
+	roles  [source + 1]int
+	levels int // lines with a log level
+	stamps int // lines that begin with the time
+}
+
+// maxTemplates bounds the memory for counts. Templates first met after that stay rare.
+const maxTemplates = 200_000
+
+type templateCounts map[uint32]int32
+
+func (c templateCounts) add(hash uint32) int32 {
+	n := c[hash]
+	if n > 0 || len(c) < maxTemplates {
+		c[hash] = n + 1
+	}
+	return n + 1
+}
+
+// leadKey keeps a template's first words apart from whole templates, and from those at another depth.
+func (l *line) leadKey() uint32 { return mix(mix(l.lead, uint32(l.indent)), 1) }
+
+func readLog(ctx context.Context, src io.ReaderAt, size int64) (*log, error) {
+	r, v := newReader(src, size), loadVocabulary()
+	g := &log{size: size, counts: templateCounts{}, ends: r.skipTo > 0}
+	s := newSieve(size)
+	inKey := 0 // lines left in which a private key's text may go on
+	err := r.each(ctx, func(l line) {
+		l.analyse(v)
+		inKey = markKey(&l, inKey)
+		g.roles[l.role]++
+		if l.level != noLevel {
+			g.levels++
+		}
+		if l.has(stamped) {
+			g.stamps++
+		}
+		var seen int32
+		if l.role != blank && !l.role.routine() {
+			seen = g.counts.add(l.shape)
+			g.counts.add(l.leadKey())
+		}
+		s.add(&l, seen)
+	})
+	g.lines, g.total = s.finish(), r.number
+	return g, err
+}
+
+// markKey marks the lines of a PEM private key, which no single line gives away.
+func markKey(l *line, left int) int {
+	switch {
+	case strings.HasSuffix(l.body, "PRIVATE KEY-----") && strings.Contains(l.body, "-----BEGIN"):
+		return 200
+	case left == 0 || strings.Contains(l.body, "-----END") || strings.Contains(l.body, " ") && len(l.body) < 60:
+		return 0
+	}
+	l.traits |= secret
+	return left - 1
+}
+
+// common reports whether many lines share l's template.
+func (g *log) common(l *line) bool { return g.counts[l.shape] >= 5 }
+
+// rare reports whether l is news: neither routine nor like many other lines.
+func (g *log) rare(l *line) bool {
+	return l.role != blank && !l.role.routine() && !l.has(wordless) && g.counts[l.shape] <= 2 && g.counts[l.leadKey()] < 8
+}
+
+// chatter reports whether a logger wrote l. A level or a time on most lines says nothing.
+func (g *log) chatter(l *line) bool {
+	return l.level != noLevel && l.level != errorLevel && g.levels*2 < g.total || l.has(stamped) && g.stamps*2 < g.total
+}
+
+// follows reports whether lines[i] comes straight after lines[i-1] in the output.
+func (g *log) follows(i int) bool { return i > 0 && g.lines[i].number == g.lines[i-1].number+1 }
+
+// testName is the name in a line such as "=== RUN name", "--- FAIL: name (1s)" or "[  OK ] name".
+func testName(body string) string {
+	if _, rest, ok := strings.Cut(body, "] "); ok && body[0] == '[' {
+		body = rest
+	} else if len(body) > 9 && (body[0] == '=' || body[0] == '-') {
+		body = body[9:]
+	}
+	name, _, _ := strings.Cut(strings.TrimLeft(body, " "), " ")
+	return strings.TrimSuffix(name, ",")
+}
+
+// attribute mutes what passing tests printed, and makes a title of each line that introduces a
+// failing test's output: when tests run side by side, that may be far from the verdict.
+func (g *log) attribute() {
+	verdicts := map[string]role{}
+	for i := range g.lines {
+		if l := &g.lines[i]; g.roles[started] > 0 && (l.role == title || l.role == passed && !g.justStarted(i)) {
+			name := testName(l.body)
+			verdicts[name] = max(verdicts[name], l.role)
+		}
+	}
+	for i := 0; i+1 < len(g.lines); i++ {
+		switch l := &g.lines[i]; {
+		case l.role == aside:
+			g.muteAside(i)
+		case l.role != started || !g.follows(i+1) || g.lines[i+1].role.routine() && g.lines[i+1].role != progress:
+		case verdicts[testName(l.body)] == title && g.lines[i+1].role != title:
+			l.role = title
+			l.traits |= opening
+		case verdicts[testName(l.body)] == passed:
+			g.muteWhile(i+1, func(l *line) bool { return l.role != started && l.role != passed && l.role != title })
+		}
+	}
+}
+
+// justStarted reports whether lines[i] ends a test that printed nothing.
+func (g *log) justStarted(i int) bool {
+	return i > 0 && g.lines[i-1].role == started && testName(g.lines[i-1].body) == testName(g.lines[i].body)
+}
+
+// muteAside mutes the lines indented below lines[at] or, when there are none, those up to a blank.
+func (g *log) muteAside(at int) {
+	indent, next := g.lines[at].indent, &g.lines[at+1]
+	if next.indent > indent || next.role == blank {
+		g.muteWhile(at+1, func(l *line) bool { return l.role == blank || l.indent > indent && l.role != passed && l.role != title })
+	} else {
+		g.muteWhile(at+1, func(l *line) bool { return l.role != blank && l.role != passed && l.role != title })
+	}
+}
+
+func (g *log) muteWhile(from int, inside func(*line) bool) {
+	for i := from; i < len(g.lines) && g.follows(i) && !g.lines[i].has(muted) && inside(&g.lines[i]); i++ {
+		g.lines[i].traits |= muted
+	}
+}
+
+// markSteps marks the lines outside the steps that a CI job says have failed, and returns the index
+// after the last of those; with no such step, the end of the log.
+func (g *log) markSteps() int {
+	end, inside := len(g.lines), false
+	if g.roles[stepFailed] == 0 {
+		return end
+	}
+	var command string
+	for i := len(g.lines) - 1; i >= 0; i-- {
+		switch l := &g.lines[i]; {
+		case l.role == stepFailed:
+			if inside, command = true, l.body; end == len(g.lines) {
+				end = i + 1
+			}
+		case !inside:
+			l.traits |= elsewhere
+		case l.role == stepPassed, l.role == step && (l.body[0] != '$' || strings.Contains(command, `"`+l.body[2:min(len(l.body), 20)])):
+			inside = false
+		}
+	}
+	return end
+}
+
+// inheritFrames puts the other line of a two-line frame in or out of the project with its location:
+// Go and Rust name the function above it, and Python quotes the code below.
+func (g *log) inheritFrames() {
+	for i := 1; i < len(g.lines); i++ {
+		above, l := &g.lines[i-1], &g.lines[i]
+		switch {
+		case !above.has(library) && !l.has(library) || l.indent <= above.indent && l.role != source:
+		case l.role == frame && above.role == plain && !above.has(located) && !above.has(troubled):
+			above.traits |= library
+		case above.has(library) && (above.role == frame || above.role == plain || above.role == source) && !l.has(located) && l.level == above.level && l.role != problem:
+			l.traits |= library
+		}
+	}
+}

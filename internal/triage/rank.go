@@ -1,0 +1,235 @@
+package triage
+
+// A worth orders lines for the room in a digest. Lines worth at least needed are shown up to the
+// cap; the rest share an allowance that follows the size of the log.
+type worth int16
+
+const (
+	essential worth = 950 // a failure's name, message and location
+	summary   worth = 900
+	evidence  worth = 760 // its values, diff and further frames in the project
+	asked     worth = 700 // figures and prints that the command asked for
+	detail    worth = 640 // the rest of it, falling with distance
+	needed    worth = 500
+	optional  worth = 450
+	filler    worth = 200
+)
+
+// A ranking gives each line of a log its worth.
+type ranking struct {
+	*log
+	request
+	blocks []block
+	worths []worth
+	owner  []kind // of the block that each line is in
+	// end is the index after the last line of the failing work; a CI job goes on after that.
+	end int
+	// best is the surest kind of block that the log has.
+	best   kind
+	titles [2]int // with nothing under them, and with something
+	// repeats counts the failures that are not shown in full because another has the same cause.
+	repeats int
+}
+
+// A request is what the caller knows besides the text.
+type request struct {
+	failed bool
+	tables bool // coverage or durations were asked for
+	prints bool // all but routine lines were asked for
+	mixed  bool // there is data beside the log
+}
+
+func rank(g *log, req request) *ranking {
+	g.attribute()
+	g.inheritFrames()
+	r := &ranking{log: g, request: req, end: g.markSteps(), best: noBlock}
+	r.blocks = g.findBlocks()
+	r.worths, r.owner = make([]worth, len(g.lines)), make([]kind, len(g.lines))
+	r.survey()
+	for i := range r.blocks {
+		r.rankBlock(&r.blocks[i])
+	}
+	r.rankTallies()
+	r.rankEnd()
+	r.rankTables()
+	r.rankNews()
+	return r
+}
+
+func (r *ranking) survey() {
+	for i := range r.owner {
+		r.owner[i] = noBlock
+	}
+	for _, b := range r.blocks {
+		for i := b.first; i <= b.last; i++ {
+			r.owner[i] = b.kind
+		}
+		if b.kind != relayed && !r.lines[b.first].has(elsewhere) {
+			r.best = min(r.best, b.kind)
+		}
+		if b.kind == named && b.cause == 0 {
+			r.titles[0]++
+		} else if b.kind == named {
+			r.titles[1]++
+		}
+	}
+	for i := range r.lines {
+		if l := &r.lines[i]; l.role == tally && l.has(failing) && !r.chatter(l) && !l.has(muted) {
+			r.failed = true
+		}
+	}
+	r.failed = r.failed || r.best == named
+}
+
+// recognised reports whether the rules found the failure, or there is none to find.
+func (r *ranking) recognised() bool { return !r.failed || r.best <= found }
+
+func (r *ranking) raise(i int, w worth) { r.worths[i] = max(r.worths[i], w) }
+
+// rankTallies keeps the summaries: those at the end, and elsewhere those that count a failure.
+func (r *ranking) rankTallies() {
+	var failures, others, subtotals worth
+	for i := len(r.lines) - 1; i >= 0; i-- {
+		switch l := &r.lines[i]; {
+		case l.role != tally && l.role != subtotal || l.has(muted) || r.chatter(l) && i < r.end-10:
+		case l.has(elsewhere):
+			r.raise(i, filler)
+		case l.role == subtotal && r.failed:
+			r.raise(i, filler)
+		case l.role == subtotal:
+			r.raise(i, max(filler, detail-subtotals))
+			subtotals += 4
+		case l.has(failing | troubled):
+			r.raise(i, max(optional, summary-failures))
+			failures += 30
+		default:
+			r.raise(i, max(filler, summary-others))
+			if others += 35; r.common(l) && i < r.end-20 {
+				others += 100
+			}
+		}
+	}
+}
+
+// rankEnd keeps the last lines, and more of them the less is known.
+func (r *ranking) rankEnd() {
+	w, fall := detail-50, worth(35)
+	if !r.recognised() {
+		w, fall = evidence, 10
+	}
+	last := true
+	for i := r.end - 1; i >= 0 && w > filler; i-- {
+		l := &r.lines[i]
+		if l.role == blank || l.has(wordless) {
+			continue
+		}
+		switch {
+		case last:
+			r.raise(i, summary)
+		case r.recognised() && (l.role.routine() || l.has(muted|library) || r.common(l) || r.owner[i] == warned):
+			w -= fall
+			continue
+		default:
+			r.raise(i, w)
+		}
+		w, last = w-fall, false
+		if l.role.routine() {
+			w -= 4 * fall
+		}
+	}
+	if n := len(r.lines); n > 0 {
+		r.raise(n-1, needed)
+	}
+}
+
+// rankTables keeps benchmarks, and tables of coverage or durations: a heading, then lines of figures.
+func (r *ranking) rankTables() {
+	w := asked
+	if !r.tables && r.failed {
+		w = filler
+	}
+	for i := 0; i < len(r.lines); i++ {
+		l := &r.lines[i]
+		if l.role == figure || r.tables && l.has(measured) && l.has(heading) && !l.role.routine() {
+			r.raise(i, asked)
+		}
+		if !l.has(heading) || l.role.routine() || l.has(muted) || r.owner[i] <= found && !r.tables {
+			continue
+		}
+		if last, rows := r.tableAfter(i); rows >= 2 {
+			for ; i <= last; i++ {
+				if !r.lines[i].has(wordless) {
+					r.raise(i, w)
+				}
+			}
+			i--
+		}
+	}
+}
+
+// tableAfter returns the last line of the figures that follow a heading, and how many there are.
+func (r *ranking) tableAfter(heading int) (last, rows int) {
+	last = heading
+	for i := heading + 1; i < len(r.lines) && i-last <= 6; i++ {
+		l := &r.lines[i]
+		if l.role == passed && !l.has(measured) || l.role == started || l.role == title || l.role == passed && rows == 0 {
+			break
+		}
+		if l.has(measured) || l.has(numeric) && (l.role == source || countByte(l.body, '|') > 1 || countByte(l.body, ' ') > len(l.body)/3) {
+			last = i
+			rows++
+		}
+	}
+	return last, rows
+}
+
+func countByte(s string, b byte) (n int) {
+	for i := range len(s) {
+		if s[i] == b {
+			n++
+		}
+	}
+	return n
+}
+
+// rankNews gives the remaining lines a worth by their rarity and their nearness to the end.
+func (r *ranking) rankNews() {
+	since := 0 // rare lines between here and the end
+	for i := len(r.lines) - 1; i >= 0; i-- {
+		l := &r.lines[i]
+		switch {
+		case r.prints && l.role != passed && l.role != blank && (l.role != progress || r.counts[l.leadKey()] == 0 && r.roles[progress] < 20):
+			r.raise(i, asked)
+		case r.mixed && (i < 10 || i >= len(r.lines)-10) && !l.role.routine():
+			r.raise(i, needed)
+		case r.mixed && !l.role.routine() && !l.has(muted):
+			r.raise(i, filler)
+		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.owner[i] == warned && r.best < warned:
+		case l.has(elsewhere):
+			if r.rare(l) {
+				r.raise(i, filler-100)
+			}
+		case r.rare(l) && !r.chatter(l):
+			r.raise(i, max(filler, optional-30-worth(min(since, 100))*3))
+			since++
+		case !r.recognised():
+			r.raise(i, max(filler-50, optional-100-worth(min(r.end-i, 100))*3))
+		}
+	}
+}
+
+// allowance is the room, in bytes, for lines that are not needed.
+func (r *ranking) allowance(used int) int {
+	room := min(int(r.size/16), 4200-used)
+	switch {
+	case r.mixed:
+		return int(r.size)
+	case !r.recognised():
+		return max(room, 5000-used, 1000)
+	case !r.failed:
+		return min(room, 400)
+	case r.roles[passed]*4 > r.total && r.best == named && r.roles[stepFailed] == 0:
+		room = min(room, 350)
+	}
+	return max(room, 200) + min(r.repeats*60, 900)
+}

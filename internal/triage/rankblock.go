@@ -1,0 +1,259 @@
+package triage
+
+import "strings"
+
+// A standing is what a block's lines lose for its doubt, or for repeating another.
+type standing struct {
+	head, core, rest worth
+}
+
+// dropped is a loss that no line survives.
+const dropped worth = 1000
+
+// doubt is what every line of a block loses because it may not be the failure.
+func (r *ranking) doubt(b *block) worth {
+	head := &r.lines[b.first]
+	var loss worth
+	switch {
+	case b.kind == named, b.kind == reported && r.failed:
+	case b.kind == reported:
+		loss = 100
+	case b.kind == found && (head.indent == 0 || r.best >= found && r.failed):
+		loss = 40
+	case b.kind == relayed:
+		loss = 60
+	case b.kind == logged && r.failed && r.best >= logged:
+		loss = 60
+	case b.kind == logged && r.roles[passed]+r.roles[tally] == 0:
+		loss = 250
+	case b.kind == warned && r.chatter(head) && r.roles[passed] > 0:
+		loss = 700
+	case b.kind == warned && r.failed && r.best >= logged:
+		loss = 100
+	case b.kind == warned && !r.failed:
+		loss = 140
+	case b.kind == warned:
+		loss = 600
+	case b.kind == hinted && r.failed && r.best > found:
+		loss = 400
+	default:
+		loss = 520
+	}
+	if b.kind == warned && head.has(serious) {
+		loss -= 60
+	}
+	if head.has(elsewhere) {
+		loss = max(loss+200, 520)
+	}
+	if b.kind >= logged { // the later, the likelier
+		loss += worth(40 * (r.end - min(b.first, r.end)) / max(1, r.end))
+	}
+	return loss
+}
+
+func (r *ranking) standingOf(b *block) standing {
+	loss := r.doubt(b)
+	nth := worth(min(b.sameFamily, 40))
+	switch {
+	case b.cause == 0 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
+		return standing{loss + 510 + nth, dropped, dropped}
+	case b.cause == 0:
+		return standing{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
+	case b.sameFamily == 0:
+		return standing{loss, loss, loss}
+	case b.kind > found && (b.kind != warned || !r.failed || r.best < logged):
+		if b.sameCause > 0 && !r.lines[b.first].has(located) {
+			return standing{dropped, dropped, dropped}
+		}
+		return standing{loss + 300 + nth*10, loss + 300 + nth*10, dropped}
+	case b.sameCause == 0 || b.causeTotal <= 4:
+		return standing{loss + nth*3, loss + nth*3, loss + min(nth*45, 300)}
+	}
+	r.repeats++
+	nth = worth(min(b.sameCause, 40))
+	if b.kind == named {
+		return standing{loss + 420 + nth*6, loss + 440 + nth*15, dropped}
+	}
+	return standing{loss + 420 + nth*12, loss + 420 + nth*12, dropped}
+}
+
+func (r *ranking) rankBlock(b *block) {
+	s := r.standingOf(b)
+	if s.head >= dropped {
+		return
+	}
+	head := &r.lines[b.first]
+	if head.has(opening) {
+		r.raise(b.first, detail-s.rest-s.head)
+	} else {
+		r.raise(b.first, essential-s.head)
+	}
+	if head.indent > 0 {
+		r.rankParent(b.first, essential-s.head-10)
+	}
+	r.rankLocations(b, s)
+	r.rankBody(b, s)
+	if s.rest < dropped {
+		r.rankBefore(b, s.rest)
+	}
+}
+
+// rankParent keeps the line under which an indented message is listed: its file, or its suite.
+func (r *ranking) rankParent(at int, w worth) {
+	if l := &r.lines[at]; l.said == 0 || !isDigit(l.body[0]) {
+		w -= essential - detail + 80
+	}
+	for i := at - 1; i >= 0 && i > at-300 && r.follows(i+1); i-- {
+		if l := &r.lines[i]; l.role != blank && !l.has(wordless) && !r.chatter(l) && l.indent < r.lines[at].indent &&
+			(l.said == 0 || !isDigit(l.body[0])) {
+			if !l.role.routine() {
+				r.raise(i, w)
+			}
+			return
+		}
+	}
+}
+
+// rankLocations keeps a block's places in the project. Stacks run either way, so both ends count most.
+func (r *ranking) rankLocations(b *block, s standing) {
+	var places []int
+	for i := b.first + 1; i <= b.last; i++ {
+		if l := &r.lines[i]; l.inProject() && !r.chatter(l) && !l.has(muted) && l.role != source {
+			places = append(places, i)
+		}
+	}
+	own := r.lines[b.first].inProject()
+	for n, i := range places {
+		fromEnd := worth(min(n, len(places)-1-n, 20))
+		switch {
+		case b.kind > found && n > 0:
+			r.raise(i, detail-s.rest-worth(min(n, 20))*30)
+		case !own && (n == 0 || fromEnd == 0 && s.rest < dropped):
+			r.raise(i, essential-s.core)
+		default:
+			r.raise(i, evidence-s.rest-fromEnd*30)
+		}
+	}
+}
+
+// rankBody gives the lines after a head a worth that falls with their distance from the last line
+// that said what went wrong.
+func (r *ranking) rankBody(b *block, s standing) {
+	head := &r.lines[b.first]
+	var distance, statements, frames worth
+	seen := map[uint32]bool{}
+	told := b.kind != named && !strings.HasSuffix(head.body, ":") // whether the message has been met
+	for i := b.first + 1; i <= b.last && s.core < dropped; i++ {
+		l := &r.lines[i]
+		if l.role == blank || l.has(muted) {
+			continue
+		}
+		text := hashText(l.body)
+		repeated := seen[text]
+		seen[text] = true
+		switch {
+		case l.role == title:
+			r.raise(i, essential-s.head)
+		case repeated && !l.changed() && (l.has(located) || len(l.body) > 20):
+			r.worths[i] = min(r.worths[i], filler)
+		case l.role.routine() || r.chatter(l) && l.level != errorLevel:
+			r.raise(i, optional-s.rest-distance)
+			distance += 25
+		case l.has(library) && l.role != problem:
+			if frames++; frames <= 2 && l.has(located) {
+				r.raise(i, optional-s.rest)
+			}
+		case r.states(l):
+			w := evidence - s.rest - statements*5
+			if l.role == problem && statements < 20 || statements < 3 && s.rest < dropped {
+				w = essential - s.core - 20 - statements*10
+			}
+			if s.rest < dropped {
+				r.raise(i, w)
+				r.rankLeadIn(b, i, s.rest)
+			}
+			statements, distance, told = min(statements+1, 100), min(distance, 20+statements*2), true
+		case !told && l.role == plain && !l.has(wordless) && s.rest < dropped:
+			r.raise(i, essential-s.core-40)
+			told = true
+		case l.role == source && l.body[0] == '>' || strings.HasPrefix(l.body, ">   "):
+			r.raise(i, evidence-s.rest-40)
+		default:
+			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
+			distance += r.stride(b, l)
+		}
+		distance = min(distance, detail)
+	}
+}
+
+// rankLeadIn keeps the lines just before a statement: the code that raised it, or a diff's context.
+func (r *ranking) rankLeadIn(b *block, at int, loss worth) {
+	for i, w := at-1, detail-80; i > b.first && i >= at-2; i, w = i-1, w-40 {
+		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) && !r.chatter(l) {
+			r.raise(i, w-loss)
+		}
+	}
+}
+
+func (r *ranking) detailWorth(b *block, l *line) worth {
+	switch {
+	case l.has(wordless) && l.role != source:
+		return optional - 100
+	case l.role == source && b.kind == named:
+		return optional
+	case l.indent <= r.lines[b.first].indent && r.common(l) && b.kind != named && l.role == plain:
+		return optional - 100
+	case l.has(troubled) && l.role == plain:
+		return detail + 40
+	}
+	return detail
+}
+
+// stride is how much further from the failure a line takes those after it.
+func (r *ranking) stride(b *block, l *line) worth {
+	switch head := &r.lines[b.first]; {
+	case l.role == source || l.role == frame:
+		return 8
+	case l.indent > head.indent || b.kind == named:
+		return 7
+	case r.common(l):
+		return 40
+	}
+	return 15
+}
+
+// rankBefore keeps what led up to a block. That is where the cause is when the block has no
+// message of its own: a bare verdict, a crash, or a wrapper's report.
+func (r *ranking) rankBefore(b *block, loss worth) {
+	head := &r.lines[b.first]
+	w, fall := needed+40, worth(25)
+	switch {
+	case b.kind == relayed:
+		w, fall = detail+60, 10
+	case b.cause == 0 && r.titles[1] == 0:
+		w, fall = detail, 12
+	case b.kind == named || head.said > 0:
+		w, fall = needed-10, 60
+	}
+	for i := b.first - 1; i >= 0 && w > filler && r.follows(i+1); i-- {
+		l := &r.lines[i]
+		switch {
+		case l.role == started && b.kind != named:
+			r.raise(i, max(w, detail)-loss)
+			return
+		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.has(muted):
+			return
+		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence), r.owner[i] == warned && r.best < warned:
+			return
+		case l.role == blank:
+			w -= fall / 2
+			continue
+		case l.inProject() && !r.chatter(l) && b.first-i <= 8:
+			r.raise(i, max(w, detail)-loss)
+		case l.role.routine() || l.has(library|wordless) || r.common(l) && b.kind != relayed && b.cause != 0:
+		default:
+			r.raise(i, w-loss)
+		}
+		w -= fall
+	}
+}
