@@ -40,6 +40,16 @@ func Servers(env Env) []Server {
 	return servers
 }
 
+// serverName is the name under which a scope has the server, or else the default.
+func (e Env) serverName(scope settings.Scope) string {
+	for _, server := range Servers(e) {
+		if server.Scope == scope && checkServerName(server.Name) == nil {
+			return server.Name
+		}
+	}
+	return DefaultServer
+}
+
 // Registered lists the scopes whose settings hold one of Spillway's hooks.
 func Registered(env Env) []settings.Scope {
 	hooks := settings.Load(env.Getenv, env.Project).Hooks

@@ -53,7 +53,7 @@ func Install(env Env, o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := DefaultServer
+	server := env.serverName(o.Scope)
 	if !o.NoServer {
 		if server, err = p.addServer(o.Scope, o.Scope, o.ServerName, cloud); err != nil {
 			return nil, err
@@ -89,7 +89,7 @@ func (p *Plan) addServer(scope, approvals settings.Scope, name string, cloud pol
 	program := p.env.locate(serverProgram, scope)
 	if program == "" {
 		p.notef("The MCP server is not registered, because %s is neither beside this program nor on PATH. The hooks do not need it.", serverProgram)
-		return DefaultServer, nil
+		return p.env.serverName(scope), nil
 	}
 	list, err := p.serversOf(scope)
 	if err != nil {
@@ -97,11 +97,8 @@ func (p *Plan) addServer(scope, approvals settings.Scope, name string, cloud pol
 	}
 	present := list.ours()
 	if name == "" {
-		name = append(present, DefaultServer)[0]
+		name = p.env.serverName(scope)
 	} else if err := p.dropServers(list, approvals, name); err != nil {
-		return "", err
-	}
-	if err := checkServerName(name); err != nil {
 		return "", err
 	}
 	if name != NodeServer && list.Get(list.at(NodeServer)...).Exists() && !slices.Contains(list.ours(), NodeServer) {

@@ -72,8 +72,7 @@ func (d *Document) load(text string) error {
 	if strings.Count(text, "{")+strings.Count(text, "[") > maxContainers {
 		return fmt.Errorf("more than %d objects and arrays", maxContainers)
 	}
-	// The added newline ends a comment on the last line.
-	root, err := hujson.Parse([]byte(text + "\n"))
+	root, err := hujson.Parse(terminated(text))
 	if err != nil {
 		return fmt.Errorf("not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
@@ -86,10 +85,18 @@ func (d *Document) load(text string) error {
 	return nil
 }
 
+// terminated ends a comment on the last line, as the parser requires.
+func terminated(text string) []byte {
+	if strings.Contains(text[strings.LastIndexByte(text, '\n')+1:], "//") {
+		text += "\n"
+	}
+	return []byte(text)
+}
+
 // standardize blanks the comments and trailing commas of a valid text. It parses again because
 // hujson's Clone drops a trailing comma, which would shift the offsets.
 func standardize(text string) []byte {
-	standard, _ := hujson.Standardize([]byte(text + "\n"))
+	standard, _ := hujson.Standardize(terminated(text))
 	return standard[:len(text)]
 }
 

@@ -109,6 +109,20 @@ func (s *Settings) newPathRules(rule Rule, pattern string, roots []string) []pat
 	return rules
 }
 
+// plainPaths returns the files or folders that a pattern names, if it has no wildcard.
+func (s *Settings) plainPaths(pattern string, roots []string) []string {
+	pattern = strings.TrimPrefix(strings.TrimSuffix(pattern, "/**"), "**/")
+	if pattern == "" || strings.ContainsAny(pattern, "*?[!") {
+		return nil
+	}
+	pattern, bases := s.anchor(pattern, roots)
+	paths := make([]string, len(bases))
+	for i, base := range bases {
+		paths[i] = filepath.Join(base, pattern)
+	}
+	return paths
+}
+
 // anchor returns a pattern in gitignore's own terms, and the folders from which it counts.
 func (s *Settings) anchor(pattern string, roots []string) (string, []string) {
 	switch {

@@ -27,9 +27,11 @@ func (s *Settings) addRule(rule Rule, roots []string) {
 	if covers("Read") || covers("Edit") || covers("Write") {
 		rules := s.newPathRules(rule, content, roots)
 		s.edits = append(s.edits, rules...)
+		masked := &s.SandboxPaths.DenyWrite
 		if covers("Read") {
-			s.reads = append(s.reads, rules...)
+			s.reads, masked = append(s.reads, rules...), &s.SandboxPaths.DenyRead
 		}
+		*masked = append(*masked, s.plainPaths(content, roots)...)
 	}
 }
 

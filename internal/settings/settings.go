@@ -41,7 +41,8 @@ type Settings struct {
 	commands []commandRule
 }
 
-// SandboxPaths are the lists of sandbox.filesystem, as absolute paths that may hold globs.
+// SandboxPaths are the lists of sandbox.filesystem, as absolute paths that may hold globs. As in
+// the host, they also hold the paths of Read and Edit deny rules that have no wildcard.
 type SandboxPaths struct {
 	AllowWrite, DenyWrite, DenyRead []string
 }

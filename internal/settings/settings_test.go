@@ -36,10 +36,11 @@ func TestConfigDirMovesTheUsersFile(t *testing.T) {
 func TestSandboxPathsCountFromTheirOwnFile(t *testing.T) {
 	m := newMachine(t)
 	m.write(userFile, `{"sandbox": {"filesystem": {"denyRead": ["~/.aws", "./a"]}}}`)
+	m.deny(localFile, "Read(./.env)", "Read(*.key)", "Edit(/gen/**)")
 	m.write(projectFile, `{"sandbox": {"filesystem": {"denyRead": ["./b"], "denyWrite": ["c"], "allowWrite": [`+Quote(m.path("d"))+`]}}}`)
 	want := SandboxPaths{
-		AllowWrite: []string{m.path("d")}, DenyWrite: []string{m.path("project/c")},
-		DenyRead: []string{m.path("home/.aws"), m.path("home/.claude/a"), m.path("project/b")},
+		AllowWrite: []string{m.path("d")}, DenyWrite: []string{m.path("project/c"), m.path("project/gen")},
+		DenyRead: []string{m.path("home/.aws"), m.path("home/.claude/a"), m.path("project/b"), m.path("project/.env")},
 	}
 	if got := m.load("project").SandboxPaths; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)

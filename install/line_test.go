@@ -1,0 +1,80 @@
+//go:build unix
+
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/testbed"
+)
+
+func eachShell(t *testing.T, test func(t *testing.T, bed *testbed.Bed, shell string)) {
+	for _, name := range []string{"sh", "bash", "zsh"} {
+		t.Run(name, func(t *testing.T) {
+			bed := testbed.New(t)
+			bed.Setenv("PATH", filepath.Dir(testbed.Need(t, "cat"))+":"+filepath.Dir(testbed.Need(t, "grep")))
+			test(t, bed, testbed.Need(t, name))
+		})
+	}
+}
+
+func TestLineRunsFromAnAwkwardPath(t *testing.T) {
+	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
+		program := bed.Write(`C:\Users\A B/it's $HOME "é" !`+"`x`/spillway-hook", "#!/bin/sh\necho \"$# arguments\"; cat")
+		if got := bed.Run("event", shell, "-c", hookLine(preToolUse, program)); got != (testbed.Result{Stdout: "0 arguments\nevent"}) {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestLineNeverExitsTwo(t *testing.T) {
+	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
+		bed.Setenv("PATH", bed.Project+":"+bed.Getenv("PATH"))
+		for _, content := range []string{"#!/bin/sh\nexit 2", "#!/bin/sh\nkill -9 $$", "#!/no/such/interpreter", "half a download ((("} {
+			program := bed.Write(hookProgram, content)
+			if err := os.Chmod(program, 0o755); err != nil {
+				t.Fatal(err)
+			}
+			for _, name := range []string{program, hookProgram} {
+				if got := bed.Run("{}", shell, "-c", hookLine(preToolUse, name)); got.Status != 1 {
+					t.Errorf("%q as %s: %+v", content, name, got)
+				}
+			}
+		}
+	})
+}
+
+func TestLineWithoutTheProgramHintsOnce(t *testing.T) {
+	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
+		for _, program := range []string{hookProgram, bed.Path("gone/spillway-hook")} {
+			got := bed.Run(`{"source":"startup"}`, shell, "-c", hookLine(sessionStart, program))
+			if !gjson.Valid(got.Stdout) || gjson.Get(got.Stdout, "systemMessage").Str != missingHint || got.Stderr != "" || got.Status != 0 {
+				t.Errorf("at the start: %+v", got)
+			}
+			for event, payload := range map[string]string{sessionStart: `{"source":"compact"}`, postToolUse: strings.Repeat("x", 1<<20)} {
+				if got := bed.Run(payload, shell, "-c", hookLine(event, program)); got != (testbed.Result{}) {
+					t.Errorf("%s: %+v", event, got)
+				}
+			}
+		}
+	})
+}
+
+func TestIsOurs(t *testing.T) {
+	for line, want := range map[string]bool{
+		hookLine(sessionStart, hookProgram): true, hookLine(postToolUse, "/a b/renamed"): true,
+		"spillway-hook": true, "$HOME/go/bin/spillway-hook": true, `"C:\A B\spillway-hook.exe"`: true,
+		"spillway-hook stats": false, "my-spillway-hook": false, "/opt/spillway-hook/audit": false,
+		"mask | spillway-hook": false, "nice /bin/spillway-hook": false, hookLine(postToolUse, hookProgram) + " | mask": false,
+	} {
+		if got := IsOurs(settings.Hook{Command: line}); got != want {
+			t.Errorf("IsOurs(%s) = %v", line, got)
+		}
+	}
+}
