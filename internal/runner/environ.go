@@ -24,9 +24,9 @@ func (r Runner) getenv(name string) string {
 	return ""
 }
 
-// ProjectBins lists the folders of the project's own programs that lead PATH in dir, the nearest
+// projectBins lists the folders of the project's own programs that lead PATH in dir, the nearest
 // first: those of virtual environments and node_modules/.bin.
-func (r Runner) ProjectBins(dir string) []string {
+func (r Runner) projectBins(dir string) []string {
 	scripts := "bin"
 	if runtime.GOOS == "windows" {
 		scripts = "Scripts"
@@ -66,7 +66,7 @@ func (r Runner) searchPath(dir string) string {
 			dirs = append(dirs, bin)
 		}
 	}
-	dirs = append(dirs, r.ProjectBins(dir)...)
+	dirs = append(dirs, r.projectBins(dir)...)
 	for _, entry := range stored.Path {
 		dirs = append(dirs, r.inRoot(entry))
 	}

@@ -46,8 +46,8 @@ type Command struct {
 	Args    []string
 	// Configured is set when the program was found through a setting that a tool stored.
 	Configured bool
-
-	patches bool // its output may hold the patches of any tracked file
+	// Data is set for git, whose output is no log: any line of it may be the answer.
+	Data bool
 }
 
 // Options adjust one run.
@@ -106,7 +106,7 @@ func (r Runner) allow(dir, line string) (Command, error) {
 		return Command{}, err
 	}
 	c, err := r.find(dir, harden(argv))
-	c.Line, c.patches = strings.TrimSpace(line), argv[0] == "git"
+	c.Line, c.Data = strings.TrimSpace(line), argv[0] == "git"
 	return c, err
 }
 
@@ -171,7 +171,7 @@ func (r Runner) Run(ctx context.Context, c Command, o Options) (Result, error) {
 		return Result{}, fmt.Errorf("%s could not start: %w", filepath.Base(c.Program), err)
 	}
 	result.Output, result.Dropped = output.bytes()
-	if c.patches {
+	if c.Data {
 		result.Output = r.withholdPatches(c.Dir, result.Output)
 	}
 	return result, nil

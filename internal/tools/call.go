@@ -2,11 +2,15 @@ package tools
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/spillway-hook/spillway/internal/gpu"
 	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/session"
 	"github.com/spillway-hook/spillway/internal/spool"
 	"github.com/spillway-hook/spillway/internal/workspace"
 	"github.com/spillway-hook/spillway/policy"
@@ -30,7 +34,7 @@ type call struct {
 }
 
 // open gathers the surroundings of the call with this tool use id, which may be "".
-func (s *Server) open(_ string) (*call, error) {
+func (s *Server) open(toolUseID string) (*call, error) {
 	getenv := s.config.Getenv
 	loaded := s.loadPolicy()
 	c := &call{
@@ -42,12 +46,15 @@ func (s *Server) open(_ string) (*call, error) {
 		started = dir
 	}
 	c.spool = spool.Spool{Root: host.TempRoot(getenv), Project: host.ProjectSlug(started), Session: c.session}
-	source := workspace.Source{Getenv: getenv, Project: started}
-	if root := loaded.MCP.WorkspaceRoot; root != "" {
-		source.Project = root
-		if !filepath.IsAbs(root) {
-			source.Project = filepath.Join(started, root)
-		}
+	source := workspace.Source{Getenv: getenv}
+	if root := loaded.MCP.WorkspaceRoot; filepath.IsAbs(root) {
+		source.Project = filepath.Clean(root)
+	} else {
+		source.Project = filepath.Join(started, root)
+	}
+	// A root that the user chose stays put, unless it merely names the project.
+	if source.Project == filepath.Clean(started) {
+		source.CallerDir, _ = session.CallerDir(getenv, toolUseID)
 	}
 	var err error
 	if c.workspace, err = workspace.Open(source); err != nil {
@@ -61,6 +68,23 @@ func (s *Server) open(_ string) (*call, error) {
 
 func (s *Server) loadPolicy() policy.Loaded {
 	return policy.Load(policy.Source{Getenv: s.config.Getenv, Project: policy.ProjectDir(s.config.Getenv, s.config.Dir), TrustEnv: true})
+}
+
+func (c *call) gpu() *gpu.Client {
+	return gpu.New(gpu.Config{
+		Policy: c.policy.Local, StateDir: c.stateDir, Getenv: c.Getenv, Now: c.Now, Project: c.workspace.Project, Session: c.session,
+	})
+}
+
+// sandboxed reports whether the tools must run nothing outside a sandbox.
+func (c *call) sandboxed() bool { return c.workspace.Host.Sandbox && !c.policy.MCP.AllowUnsandboxed }
+
+// save keeps text where the model can Read it, and returns its path. It also expires old copies,
+// as the server may be used without the hooks.
+func (c *call) save(text io.Reader) (string, error) {
+	limits := spool.Limits{Age: c.policy.Saved.MaxAge, Bytes: int64(c.policy.Saved.MaxMegabytes) << 20, Grace: time.Hour}
+	_, _ = spool.Prune(c.spool.Root, limits, c.Now()) // what cannot be removed now is tried again
+	return c.spool.Save(text)
 }
 
 // notice puts one line above the result, for something that the caller must not miss.

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spillway-hook/spillway/internal/ide"
@@ -46,8 +48,28 @@ func (c *call) editor(wanted bool) (ide.Editor, bool) {
 	if !wanted || !c.workspace.Stored.Attached {
 		return ide.Editor{}, false
 	}
-	editor, err := ide.Find(c.policy, c.Getenv, c.Environ)
+	editor, err := c.findEditor()
 	return editor, c.launched(err)
+}
+
+// openWindow reports whether it opened the workspace in the editor.
+func (c *call) openWindow(dir string, added []string) bool {
+	editor, err := c.findEditor()
+	return c.launched(err) && c.launched(editor.OpenFolders(append([]string{dir}, added...)))
+}
+
+func (c *call) findEditor() (ide.Editor, error) {
+	if c.sandboxed() && c.policy.IDE.Command == "" {
+		return ide.Editor{}, errors.New("the sandbox is on, and an editor would run outside it; the user can allow one by setting ide.command")
+	}
+	editor, err := ide.Find(c.policy, c.Getenv, c.Environ)
+	if err != nil {
+		return editor, err
+	}
+	if err := c.workspace.CheckCommand([]string{editor.Program}); err != nil {
+		return editor, fmt.Errorf("%s is %w", editor.Program, err)
+	}
+	return editor, nil
 }
 
 // launched turns an editor's failure into a notice, as it never spoils the work itself.

@@ -45,7 +45,11 @@ func (c *call) footer(engine, conversation string) string {
 	if conversation != "" {
 		parts = append(parts, "conversation: "+conversation)
 	}
-	parts = append(parts, "workspace: "+c.workspace.Root)
+	where := "workspace: " + c.workspace.Root
+	if n := len(c.workspace.Added); n > 0 {
+		where += fmt.Sprintf(" and %d added", n)
+	}
+	parts = append(parts, where)
 	return excerpt.OneLine("[AGY GOVERNOR TELEMETRY] "+strings.Join(parts, " | "), maxNoticeChars) + " | ZERO-TRUST MEMORY: check the disk"
 }
 
@@ -55,7 +59,7 @@ func (c *call) bound(text string, limit int) string {
 		return text
 	}
 	where := "The rest could not be saved."
-	if path, err := c.spool.Save(strings.NewReader(text)); err == nil {
+	if path, err := c.save(strings.NewReader(text)); err == nil {
 		where = "Full result: " + path
 	}
 	const marks = 80 // room for the words around where

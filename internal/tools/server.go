@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -90,6 +92,9 @@ func (s *Server) Call(ctx context.Context, name, arguments string) (text string,
 	if !gjson.Valid(arguments) || !gjson.Parse(arguments).IsObject() {
 		return `the arguments must be one JSON object, such as '{"refresh_models": true}'`, true
 	}
+	if s.mcp.GetTool(name) == nil {
+		return s.unknown(name), true
+	}
 	quoted, _ := json.Marshal(name) // a string always encodes
 	request := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%s,"arguments":%s}}`, quoted, arguments)
 	response, err := json.Marshal(s.mcp.HandleMessage(ctx, request))
@@ -100,6 +105,16 @@ func (s *Server) Call(ctx context.Context, name, arguments string) (text string,
 		return message.String(), true
 	}
 	return gjson.GetBytes(response, "result.content.0.text").String(), gjson.GetBytes(response, "result.isError").Bool()
+}
+
+// unknown explains why no tool of this name is on offer.
+func (s *Server) unknown(name string) string {
+	for _, set := range toolsets() {
+		if slices.ContainsFunc(set.tools, func(t tool) bool { return t.name == name }) {
+			return fmt.Sprintf("%s is in the tool set %q; add that to mcp.toolsets, or set SPILLWAY_MCP_TOOLSETS=%[2]s", name, set.name)
+		}
+	}
+	return fmt.Sprintf("there is no tool %q; choose from %s", name, strings.Join(slices.Sorted(maps.Keys(s.mcp.ListTools())), ", "))
 }
 
 func (s *Server) toolHandler(t tool) server.ToolHandlerFunc {

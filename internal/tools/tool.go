@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -78,9 +79,7 @@ type toolset struct {
 }
 
 func toolsets() []toolset {
-	var always []tool
-	always = append(always, draftTools()...)
-	always = append(always, cloudTools()...)
+	always := slices.Concat([]tool{scoutTool(), execTool()}, draftTools(), cloudTools(), []tool{configureTool(), statusTool()})
 	return []toolset{
 		{tools: always},
 		{name: "code", tools: codeTools()},

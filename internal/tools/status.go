@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+type statusArgs struct {
+	RefreshModels bool   `json:"refresh_models" doc:"Ask agy for the account's models and usage now."`
+	JobID         string `json:"job_id" doc:"Return this job's state or result instead: its id, or latest."`
+}
+
+func statusTool() tool {
+	return define(spec{
+		name: "agy_status", title: "Show status",
+		description: "Report the local GPU (server, model, memory, context, speed), the queues, the cloud quota and its timers, " +
+			"the account's models and the workspace's settings. With job_id, return that job's result.",
+		readOnly: true, idempotent: true, openWorld: true,
+	}, runStatus)
+}
+
+func runStatus(ctx context.Context, c *call, args statusArgs) (string, error) {
+	if args.JobID != "" {
+		return jobStatus(ctx, c, args.JobID)
+	}
+	for _, problem := range c.server.Problems() {
+		c.notice("%s", problem)
+	}
+	lines := []string{"spillway-mcp " + c.Version}
+	lines = append(lines, c.gpu().Status(ctx).Lines()...)
+	if cloud := strings.TrimSpace(cloudStatus(ctx, c, args.RefreshModels)); cloud != "" {
+		lines = append(lines, cloud)
+	}
+	if err := c.workspace.Host.Err; err != nil {
+		c.notice("Paths and commands are refused until Claude Code's settings can be read: %v", err)
+	}
+	if c.sandboxed() {
+		lines = append(lines, "sandbox: on, so commands run only under bubblewrap")
+	}
+	return strings.Join(lines, "\n") + "\n" + c.describeWorkspace(), nil
+}
+
+// Problems lists the settings that did not count, and the Node server's switches that are ignored.
+func (s *Server) Problems() []string {
+	var problems []string
+	for _, problem := range s.loadPolicy().Problems {
+		problems = append(problems, problem.String())
+	}
+	getenv := s.config.Getenv
+	ignore := func(name, why string) { problems = append(problems, fmt.Sprintf("%s is ignored: %s", name, why)) }
+	if getenv("AGY_AUTO_BOOTSTRAP_ON_START") == "1" && getenv("AGY_NO_SELF_BOOTSTRAP") != "1" {
+		ignore("AGY_AUTO_BOOTSTRAP_ON_START", "starting the server changes no settings; run spillway-mcp --bootstrap once")
+	}
+	if getenv("AGY_GIT_AUTOFIX_WORKTREE") == "1" && getenv("AGY_GIT_REPORT_ONLY") != "1" {
+		ignore("AGY_GIT_AUTOFIX_WORKTREE", "Spillway never edits .git/config; spillway-hook doctor reports a setting that breaks agy")
+	}
+	if getenv("AGY_CONFIG_DIR") != "" {
+		ignore("AGY_CONFIG_DIR", "model-matrix.json is not read; docs/migrating.md maps its keys to spillway.toml")
+	}
+	return problems
+}
