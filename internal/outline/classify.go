@@ -39,9 +39,9 @@ const (
 		".nix .proto .thrift .graphql .gql .prisma .cmake .mk .vim .tcl .awk .elm .gleam .cr .coffee .pyx .glsl .hlsl .wgsl " +
 		".erb .haml .ejs .hbs .jinja .j2 .twig .tmpl .templ .razor .cshtml .jsp .gd .y .l .cue .jsonnet .dockerfile " +
 		"makefile gnumakefile dockerfile containerfile justfile jenkinsfile cmakelists.txt build.bazel meson.build"
-	otherData = ".json .jsonc .json5 .yaml .yml .toml .jsonl .ndjson .csv .tsv .xml .xsd .plist .ini .cfg .conf .properties " +
+	otherData = ".jsonl .ndjson .csv .tsv .xml .xsd .plist .ini .cfg .conf .properties " +
 		".svg .csproj .resx .xaml .po .pot .snap .diff .patch go.mod requirements.txt"
-	otherProse = ".md .markdown .mdx .txt .rst .adoc .asciidoc .org .tex .rdoc .pod " +
+	otherProse = ".txt .rst .adoc .asciidoc .org .tex .rdoc .pod " +
 		"readme license licence copying notice changelog changes news authors contributing"
 	generatedEndings = ".pb.go .pb.gw.go .pb.cc .pb.h .pb.swift _pb2.py _pb2.pyi _pb2_grpc.py _pb.js _pb.d.ts .g.dart " +
 		".freezed.dart .g.cs .designer.cs .generated.cs .generated.ts .generated.go _generated.go .gen.go .gen.ts"

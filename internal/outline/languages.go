@@ -23,18 +23,43 @@ type language struct {
 	literal        func(*lexer) bool // reads what quotes cannot describe; false leaves the byte to them
 	begin          func(*lexer)      // runs before the first token
 
+	blank func([]byte) // does Blank's work for a row without quotes
+
 	// For the finder.
-	find           func(*scanner)
-	infixWords     string // words that join a line to the one before or after it
-	valueArguments bool   // type arguments may hold operators
+	keywords   []keyword
+	modifiers  string // words that may precede a declaration's keyword
+	public     string // a declaration is public only with one of these modifiers
+	private    string // or, where there are none, unless it has one of these
+	find       func(*scanner)
+	infixWords string // words that join a line to the one before or after it
+	isC        bool   // type arguments may hold operators, and directives may hold comments and be continued
+}
+
+// A keyword opens a declaration of a kind.
+type keyword struct{ word, kind string }
+
+// kindOf returns the kind of declaration that word opens, or "".
+func (lang *language) kindOf(word string) string {
+	for _, k := range lang.keywords {
+		if k.word == word {
+			return k.kind
+		}
+	}
+	return ""
 }
 
 var (
+	cKeywords = []keyword{
+		{"struct", KindStruct}, {"union", KindStruct}, {"enum", KindEnum}, {"class", KindClass}, {"namespace", KindModule},
+	}
 	plainQuotes  = []quote{{open: `"`, close: `"`}, {open: `'`, close: `'`}}
 	scriptQuotes = []quote{{open: `"`, close: `"`}, {open: `'`, close: `'`}, {open: "`", close: "`", hole: "${", multiline: true}}
 )
 
-const scriptInfix = "as satisfies instanceof in extends keyof"
+const (
+	scriptInfix = "as satisfies instanceof in extends keyof"
+	cModifiers  = "typedef using static const"
+)
 
 var languages = []language{
 	{
@@ -62,6 +87,124 @@ var languages = []language{
 		name: "JavaScript", class: Code, files: ".js .jsx .mjs .cjs", interpreters: "node nodejs bun",
 		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", special: "<", literal: scriptLiteral,
 		find: findScript, infixWords: scriptInfix,
+	},
+	{
+		name: "Rust", class: Code, files: ".rs",
+		comment: "//", blockComments: true, nestedComments: true, special: "'#", literal: rustLiteral,
+		quotes: []quote{{open: `"`, close: `"`, multiline: true}},
+		find:   findRust, public: "pub", modifiers: "pub async unsafe safe const default extern auto",
+		keywords: []keyword{
+			{"fn", KindFunction}, {"struct", KindStruct}, {"union", KindStruct}, {"enum", KindEnum}, {"trait", KindInterface},
+			{"type", KindType}, {"impl", KindImpl}, {"mod", KindModule}, {"macro_rules", KindMacro},
+			{"const", KindVariable}, {"static", KindVariable},
+		},
+	},
+	{
+		name: "Java", class: Code, files: ".java",
+		comment: "//", blockComments: true, wordBytes: "$",
+		quotes: []quote{{open: `"""`, close: `"""`, multiline: true}, {open: `"`, close: `"`}, {open: `'`, close: `'`}},
+		find:   findJava, private: "private", modifiers: "final abstract static",
+		keywords: []keyword{{"class", KindClass}, {"record", KindClass}, {"interface", KindInterface}, {"enum", KindEnum}},
+	},
+	{
+		name: "Kotlin", class: Code, files: ".kt .kts",
+		comment: "//", blockComments: true, nestedComments: true, special: "`", literal: kotlinLiteral,
+		quotes: []quote{
+			{open: `"""`, close: `"""`, hole: "${", raw: true, multiline: true}, {open: `"`, close: `"`, hole: "${"}, {open: `'`, close: `'`},
+		},
+		find: findKotlin, private: "private", infixWords: "as else catch finally where by to and or",
+		modifiers: "public private protected internal open abstract final override sealed data enum annotation inner value " +
+			"inline suspend operator infix tailrec external expect actual const lateinit companion fun",
+		keywords: []keyword{
+			{"fun", KindFunction}, {"constructor", KindMethod}, {"init", KindMethod}, {"class", KindClass}, {"object", KindClass},
+			{"interface", KindInterface}, {"typealias", KindType}, {"val", KindVariable}, {"var", KindVariable},
+		},
+	},
+	{
+		name: "C", class: Code, files: ".c .h",
+		comment: "//", blockComments: true, quotes: plainQuotes, wordBytes: "$", special: "#", literal: cLiteral,
+		find: findC, keywords: cKeywords, modifiers: cModifiers, isC: true,
+	},
+	{
+		name: "C++", class: Code, files: ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp .tcc .inl .cppm .ixx .cu .cuh .ino",
+		comment: "//", blockComments: true, quotes: plainQuotes, wordBytes: "$", special: "#", literal: cLiteral,
+		find: findC, keywords: cKeywords, modifiers: cModifiers, isC: true,
+	},
+	{
+		name: "C#", class: Code, files: ".cs .csx",
+		comment: "//", blockComments: true, quotes: plainQuotes, special: "#$@", literal: csharpLiteral,
+		find: findCSharp, public: "public protected internal",
+		modifiers: "public private protected internal static virtual override abstract sealed async unsafe extern " +
+			"partial readonly new ref delegate",
+		keywords: []keyword{
+			{"class", KindClass}, {"record", KindClass}, {"struct", KindStruct}, {"interface", KindInterface},
+			{"enum", KindEnum}, {"namespace", KindModule},
+		},
+	},
+	{
+		name: "Swift", class: Code, files: ".swift", interpreters: "swift",
+		comment: "//", blockComments: true, nestedComments: true, wordBytes: "$", special: "#`", literal: swiftLiteral,
+		quotes: []quote{{open: `"""`, close: `"""`, hole: `\(`, multiline: true}, {open: `"`, close: `"`, hole: `\(`}},
+		find:   findSwift, private: "private fileprivate", infixWords: "as is where",
+		modifiers: "public private fileprivate internal package open final static class override required convenience " +
+			"mutating nonmutating indirect dynamic optional lazy weak unowned nonisolated isolated distributed " +
+			"prefix postfix infix consuming borrowing __consuming",
+		keywords: []keyword{
+			{"func", KindFunction}, {"init", KindMethod}, {"deinit", KindMethod}, {"subscript", KindMethod},
+			{"class", KindClass}, {"actor", KindClass}, {"struct", KindStruct}, {"enum", KindEnum}, {"protocol", KindInterface},
+			{"extension", KindImpl}, {"typealias", KindType}, {"associatedtype", KindType}, {"var", KindVariable}, {"let", KindVariable},
+		},
+	},
+	{
+		name: "Ruby", class: Code, interpreters: "ruby jruby",
+		files:   ".rb .rake .gemspec .ru .rbi .podspec gemfile rakefile guardfile vagrantfile podfile fastfile brewfile",
+		comment: "#", wordBytes: "@", special: "/%<?!:$=", literal: rubyLiteral, begin: rubyData,
+		quotes: []quote{
+			{open: `"`, close: `"`, hole: "#{", multiline: true}, {open: `'`, close: `'`, multiline: true},
+			{open: "`", close: "`", hole: "#{", multiline: true},
+		},
+		find: findRuby, infixWords: "and or",
+	},
+	{
+		name: "PHP", class: Code, files: ".php .phtml", interpreters: "php",
+		blockComments: true, wordBytes: "$", special: "#<?", literal: phpLiteral, begin: phpMarkup,
+		quotes: []quote{
+			{open: `"`, close: `"`, hole: "{$", multiline: true}, {open: `'`, close: `'`, multiline: true},
+			{open: "`", close: "`", multiline: true},
+		},
+		find: findPHP, private: "private", modifiers: "public private protected static abstract final readonly",
+		keywords: []keyword{
+			{"function", KindFunction}, {"class", KindClass}, {"interface", KindInterface}, {"trait", KindClass},
+			{"enum", KindEnum}, {"namespace", KindModule},
+		},
+	},
+	{
+		name: "Shell", class: Code, interpreters: "sh bash dash ash ksh mksh zsh bats",
+		files: ".sh .bash .zsh .ksh .bats .bashrc .bash_profile .bash_aliases .zshrc .profile .envrc pkgbuild",
+		find:  findShell, blank: blankShell,
+	},
+	{
+		name: "SQL", class: Code, files: ".sql .ddl .psql .pgsql .pks .pkb",
+		comment: "--", blockComments: true, special: "$#\\;", literal: sqlLiteral, begin: sqlDialect,
+		quotes: []quote{
+			{open: `'`, close: `'`, raw: true, doubled: true, multiline: true},
+			{open: `"`, close: `"`, raw: true, doubled: true, multiline: true}, {open: "`", close: "`", raw: true},
+		},
+		find: findSQL,
+	},
+	{name: "Markdown", class: Prose, files: ".md .markdown .mdx .mdc", find: findMarkdown},
+	{
+		name: "JSON", class: Data, files: ".json .jsonc .json5 .geojson .webmanifest",
+		comment: "//", blockComments: true, quotes: plainQuotes, find: findJSON,
+	},
+	{name: "YAML", class: Data, files: ".yaml .yml", find: findYAML},
+	{
+		name: "TOML", class: Data, files: ".toml pipfile", comment: "#", wordBytes: "-",
+		quotes: []quote{
+			{open: `"""`, close: `"""`, multiline: true}, {open: `'''`, close: `'''`, raw: true, multiline: true},
+			{open: `"`, close: `"`}, {open: `'`, close: `'`, raw: true},
+		},
+		literal: tomlLiteral, find: findTOML,
 	},
 }
 

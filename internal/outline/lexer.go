@@ -28,7 +28,8 @@ type token struct {
 // A quote is one way of writing a string.
 type quote struct {
 	open, close string
-	hole        string // opens interpolated code, which runs to the bracket that matches its last byte
+	hole        string // opens interpolated code, which runs to the partner of its bracket
+	nests       bool   // brackets like the one that ends open come in pairs within
 	formats     bool   // a hole may end in ":format", and a doubled brace is plain text
 	raw         bool   // a backslash is plain text
 	doubled     bool   // the closer is escaped by doubling it
@@ -48,9 +49,11 @@ type lexer struct {
 	blanked []byte // when set, comments and literals are blanked in it
 	classes [256]byteClass
 
-	heredocs   []heredoc     // opened on this line, with bodies that start on the next
-	conditions []conditional // open #if directives
-	marks      []mark        // declarations that leave no tokens, such as #define
+	heredocs   []string // tags of those opened on this line, whose bodies start on the next
+	conditions []int    // for each open #if, how many brackets were open at it
+	escapes    bool     // in SQL, a backslash escapes a quote
+	delimited  bool     // in SQL, "$$" ends a statement rather than opening a string
+	marks      []mark   // declarations that leave no tokens, such as #define
 }
 
 type byteClass uint8
@@ -262,12 +265,15 @@ func (l *lexer) skip(end int) {
 }
 
 func (l *lexer) blank(start, end int) {
-	if l.blanked == nil {
-		return
+	if l.blanked != nil {
+		blankOut(l.blanked[start:end])
 	}
-	for i := start; i < end; i++ {
-		if c := l.blanked[i]; c != '\n' && c != '\r' {
-			l.blanked[i] = ' '
+}
+
+func blankOut(text []byte) {
+	for i, c := range text {
+		if c != '\n' && c != '\r' {
+			text[i] = ' '
 		}
 	}
 }

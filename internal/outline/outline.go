@@ -102,6 +102,10 @@ func Blank(name string, src []byte) []byte {
 	if lang == nil || lang.class != Code || len(src) > maxSource {
 		return out
 	}
+	if lang.blank != nil {
+		lang.blank(out)
+		return out
+	}
 	l := newLexer(lang, string(src))
 	l.blanked = out
 	l.run()

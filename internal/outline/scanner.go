@@ -124,7 +124,7 @@ func (s *scanner) pastAngles(i int) int {
 				return j + 1
 			}
 		case tokOperator:
-			if !s.lang.valueArguments {
+			if !s.lang.isC {
 				return i
 			}
 		}

@@ -36,10 +36,15 @@ func (l *lexer) stringBody(q *quote) bool {
 	if q.hole != "" {
 		hole = q.hole[0]
 	}
+	opener, depth := q.open[len(q.open)-1], 0
 	for l.pos < len(l.src) {
 		switch c := l.src[l.pos]; {
-		case c != closer && c != hole && c != '\\' && c != '\n':
+		case c != closer && c != hole && c != opener && c != '\\' && c != '\n':
 			l.pos++
+		case q.nests && c == opener:
+			l.pos, depth = l.pos+1, depth+1
+		case c == closer && depth > 0:
+			l.pos, depth = l.pos+1, depth-1
 		case c == '\n' && !q.multiline:
 			return false
 		case q.formats && l.ahead("{{"), q.doubled && c == closer && l.byteAt(l.pos+1) == closer:
@@ -80,7 +85,7 @@ func (l *lexer) hole(q *quote) bool {
 	if l.nesting >= maxNesting {
 		return false
 	}
-	opener, wasBroken := l.src[l.pos-1], l.broken
+	opener, wasBroken := q.hole[strings.IndexAny(q.hole, "({")], l.broken
 	l.toks = append(l.toks, token{start: int32(l.pos - 1), end: int32(l.pos), kind: ','})
 	l.broken = false
 	l.nesting++
@@ -147,11 +152,6 @@ func (l *lexer) restore(c checkpoint) {
 	l.pos, l.toks, l.open, l.fresh = c.pos, l.toks[:c.toks], l.open[:min(c.open, len(l.open))], c.fresh
 }
 
-// A heredoc is a string whose text starts on the line after its opener.
-type heredoc struct {
-	tag string
-}
-
 // heredocBodies passes over the bodies of the pending heredocs. Each becomes a token, so that a
 // declaration which ends in one covers it.
 func (l *lexer) heredocBodies() {
@@ -163,16 +163,11 @@ func (l *lexer) heredocBodies() {
 				return
 			}
 			next := lineEnd(l.src, end)
-			found = strings.TrimSpace(l.src[end:next]) == l.heredocs[0].tag
+			found = strings.TrimSpace(l.src[end:next]) == l.heredocs[0]
 			end = next + 1
 		}
 		l.heredocs, l.fresh = l.heredocs[1:], false
 		l.literalTo(end - 1)
 		l.pos, l.fresh = min(end, len(l.src)), true
 	}
-}
-
-// A conditional is an open #if.
-type conditional struct {
-	depth int // open brackets at the #if
 }
