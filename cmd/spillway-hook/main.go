@@ -79,10 +79,14 @@ func commands() []command {
 	} {
 		all = append(all, group...)
 	}
-	return append(all, versionCommand())
+	return append(all, purgeCommand(), versionCommand(), trapCommand())
 }
 
 func dispatch(args []string, w world) error {
+	if len(args) == 0 && !terminal(w.stdin) {
+		serveEvent(w)
+		return nil
+	}
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -28,26 +29,45 @@ type Spool struct {
 	Session string // may be empty
 }
 
-// NewPath makes the folder and returns a path in it for a new copy, without writing one.
-func (s Spool) NewPath() (string, error) {
-	names := []string{s.Project, s.Session, folder}
+func (s Spool) names() []string {
 	if s.Session == "" {
-		names = []string{s.Project, folder}
+		return []string{s.Project, folder}
 	}
-	dir, err := disk.MakePrivate(s.Root, names...)
-	if err != nil {
-		return "", err
+	return []string{s.Project, s.Session, folder}
+}
+
+// NewPath returns a path for a new copy. It touches no file.
+func (s Spool) NewPath() (string, error) {
+	for _, name := range s.names() {
+		if !filepath.IsLocal(name) || name != filepath.Base(name) {
+			return "", fmt.Errorf("%q is not a folder name", name)
+		}
 	}
 	var id [idBytes]byte
 	_, _ = rand.Read(id[:]) // never fails
-	return filepath.Join(dir, hex.EncodeToString(id[:])+extension), nil
+	return filepath.Join(s.Root, filepath.Join(s.names()...), hex.EncodeToString(id[:])+extension), nil
+}
+
+// Find returns the path of an existing copy. A sandboxed command can write in the folder, so a
+// link to some other file is refused.
+func (s Spool) Find(name string) (string, error) {
+	dir, err := disk.Private(s.Root, s.names()...)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, filepath.Base(name))
+	info, err := os.Lstat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s: %w", path, disk.ErrNotRegular)
+	}
+	return path, err
 }
 
 // Save copies r to a new file and returns its path.
 func (s Spool) Save(r io.Reader) (string, error) {
 	path, err := s.NewPath()
 	if err == nil {
-		err = Write(path, r)
+		err = s.Write(path, r)
 	}
 	if err != nil {
 		return "", err
@@ -56,7 +76,10 @@ func (s Spool) Save(r io.Reader) (string, error) {
 }
 
 // Write copies r to a path from NewPath. After an error no file is left.
-func Write(path string, r io.Reader) error {
+func (s Spool) Write(path string, r io.Reader) error {
+	if _, err := disk.MakePrivate(s.Root, s.names()...); err != nil {
+		return err
+	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

@@ -1,0 +1,92 @@
+package hooks
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/session"
+	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/policy"
+)
+
+// An Engine decides what to do about the events of one conversation.
+type Engine struct {
+	Policy  policy.Policy
+	Project string // the project's folder
+	Session session.Session
+	World   World
+	Now     time.Time
+}
+
+// A World is what an Engine may ask of the outside.
+type World interface {
+	// Resolve returns the one name by which a file is remembered, and whether the file exists.
+	Resolve(path string) (string, bool)
+	// Open opens a regular file.
+	Open(path string) (File, error)
+	// CopyPath returns the path of the saved copy of that name or, with no name, a new one.
+	CopyPath(projectSlug, name string) (string, error)
+	// SaveCopy fills a new copy.
+	SaveCopy(projectSlug, path string, content io.Reader) error
+	// Records is the end of the calling agent's conversation; it may be empty.
+	Records() []transcript.Record
+	// Notified reports whether the agent has been told that a background task ended.
+	Notified(task string) bool
+	// Picker is the local model, or nil.
+	Picker() excerpt.Picker
+}
+
+// A File is open for reading.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	Size() int64
+}
+
+// Handle decides about one event. The decision is sound even when there is an error.
+func (g Engine) Handle(ctx context.Context, e Event) (Decision, error) {
+	switch e.Name + " " + e.Tool {
+	case SessionStart + " ":
+		return g.start(e)
+	case PreToolUse + " Bash":
+		return Decision{}, g.beforeBash(e)
+	case PostToolUse + " Bash":
+		return g.afterBash(ctx, e)
+	case PostToolUseFailure + " Bash":
+		return g.afterFailedBash(ctx, e)
+	case PreToolUse + " Read":
+		return g.beforeRead(ctx, e)
+	case PostToolUse + " Read":
+		return g.afterRead(ctx, e)
+	case PostToolUseFailure + " Read":
+		return g.afterFailedRead(ctx, e)
+	case PreToolUse + " Write":
+		return g.beforeWrite(e), nil
+	}
+	return Decision{}, nil
+}
+
+// may reports whether results of a tool may be changed.
+func (g Engine) may(tool string) bool {
+	enabled := tool == "Bash" && g.Policy.Bash.Enabled || tool == "Read" && g.Policy.Read.Enabled
+	return enabled && g.Policy.Hooks.Enabled && !slices.Contains(g.Session.LeftAlone(), tool)
+}
+
+// claim reports whether this process is the one that acts on an event.
+func (g Engine) claim(e Event) (bool, error) {
+	if e.UseID == "" {
+		return true, nil
+	}
+	return g.Session.Claim(e.Name + "-" + e.UseID)
+}
+
+// readAt returns up to n bytes of f from an offset.
+func readAt(f File, offset, n int64) []byte {
+	offset = max(0, offset)
+	data := make([]byte, max(0, min(n, f.Size()-offset)))
+	got, _ := f.ReadAt(data, offset) // a file that shrank is just shorter
+	return data[:got]
+}
