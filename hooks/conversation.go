@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/governor"
 	"github.com/spillway-hook/spillway/internal/session"
@@ -24,14 +27,32 @@ func (c *call) startConversation(ctx context.Context) (Decision, error) {
 	if !first {
 		return Decision{}, errors.Join(errTrap, err)
 	}
+	notice, errOverlap := c.noteOverlaps()
 	d, err := c.engine.Handle(ctx, c.event)
+	d.Notice = notice
 	if lock := governor.LockNote(policy.StateDir(c.loaded.Getenv), c.Now()); lock != "" {
 		if d.Context == "" {
 			d.Context = excerpt.Header
 		}
 		d.Context += " " + lock
 	}
-	return d, errors.Join(errTrap, err, c.prune())
+	return d, errors.Join(errTrap, errOverlap, err, c.prune())
+}
+
+// noteOverlaps leaves alone each tool whose results another hook changes too, as a digest could
+// undo its masking. Install checks this, but not for a plugin or a hook added since.
+func (c *call) noteOverlaps() (notice string, err error) {
+	var tools []string
+	for _, o := range install.Overlaps(c.loaded.Getenv, c.engine.Project) {
+		if !slices.Contains(tools, o.Tool) {
+			tools = append(tools, o.Tool)
+		}
+	}
+	if len(tools) > 0 && c.event.Source == "startup" && c.loaded.Hooks.Enabled {
+		notice = "Spillway leaves " + strings.Join(tools, " and ") + " alone, because another PostToolUse hook covers it " +
+			"and an excerpt could undo that hook's masking. To go ahead anyway, run `spillway-hook install --allow-overlap`."
+	}
+	return notice, c.engine.Session.LeaveAlone(tools)
 }
 
 // transcriptSize tells one compaction or resumption of a conversation from the next.
