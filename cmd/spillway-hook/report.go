@@ -16,7 +16,7 @@ import (
 )
 
 func reportCommands() []command {
-	return []command{statsCommand(), statuslineCommand(), healthCommand(), transcriptCommand()}
+	return []command{statsCommand(), statuslineCommand(), replayCommand(), healthCommand(), transcriptCommand()}
 }
 
 func statsCommand() command {

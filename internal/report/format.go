@@ -77,7 +77,7 @@ func several(n int, noun string) string {
 }
 
 // WriteJSON writes a report as indented JSON in which no character can steer a terminal.
-func WriteJSON[R Stats | Health](w io.Writer, report R) error {
+func WriteJSON[R Stats | Replay | Health](w io.Writer, report R) error {
 	data, err := json.MarshalIndent(report, "", "  ")
 	if err != nil {
 		return err
