@@ -123,3 +123,12 @@ func TestStatus(t *testing.T) {
 		t.Error("a program that never started has a status")
 	}
 }
+
+func TestBatchFilesGetNoCharacterThatCmdWouldObey(t *testing.T) {
+	if checkBatch(`C:\node\NPM.CMD`, []string{"test", "a&calc"}) == nil {
+		t.Error("an operator reaches a batch file")
+	}
+	if err := errors.Join(checkBatch("npm.cmd", []string{"test", "a b"}), checkBatch("go.exe", []string{"A|B"})); err != nil {
+		t.Error(err)
+	}
+}

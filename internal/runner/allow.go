@@ -25,7 +25,9 @@ type row struct {
 	abbreviates bool
 	// flagFiles is set when @file stands for the arguments in that file.
 	flagFiles bool
-	// check judges the whole command, for what flags alone do not show.
+	// form judges the whole command, unless the user has listed it.
+	form func(argv []string) error
+	// check judges the tool's name and the arguments that the user has not listed.
 	check func(argv []string) error
 }
 
@@ -91,14 +93,17 @@ func (r Runner) approve(argv []string) (int, error) {
 		return 0, notListed(strings.Join(argv[:min(len(argv), 2)], " "))
 	case !ok:
 		return listed, nil
-	case listed == 0 && found.check != nil:
-		if err := found.check(argv[start:]); err != nil {
-			return 0, err
-		}
 	}
-	// The words that the user listed are theirs to choose; a known tool's other flags are not.
+	// The words that the user listed are theirs to choose; a known tool's other arguments are not.
 	approved := max(listed, start+1)
-	return approved, found.checkFlags(argv[start], argv[approved:])
+	err := found.checkFlags(argv[start], argv[approved:])
+	if err == nil && found.form != nil && listed == 0 {
+		err = found.form(argv[start:])
+	}
+	if err == nil && found.check != nil {
+		err = found.check(append([]string{argv[start]}, argv[approved:]...))
+	}
+	return approved, err
 }
 
 func notListed(command string) error {
@@ -124,79 +129,6 @@ func userLeads(pattern string, argv []string) int {
 		}
 	}
 	return len(words)
-}
-
-func (w row) checkFlags(tool string, args []string) error {
-	for i, arg := range args {
-		if w.flagFiles && strings.HasPrefix(arg, "@") {
-			return fmt.Errorf("%s would make %s read further flags from a file; write them out", arg, tool)
-		}
-		if !strings.HasPrefix(arg, "-") || w.isHarmless(args[i:]) {
-			continue
-		}
-		if flag := w.match(w.runs, arg); flag != "" {
-			return fmt.Errorf("%s makes %s run or load something else; leave it out, or use Bash", flag, tool)
-		}
-		if flag := w.match(w.writes, arg); flag != "" {
-			return fmt.Errorf("%s makes %s write files besides its usual output; leave it out, or use Bash", flag, tool)
-		}
-	}
-	return nil
-}
-
-// isHarmless reports whether the flag that starts args has one of the values that the row excuses.
-func (w row) isHarmless(args []string) bool {
-	for excused := range strings.FieldsSeq(w.harmless) {
-		flag, want, _ := strings.Cut(excused, "=")
-		value, ok := strings.CutPrefix(args[0], flag)
-		if ok && value == "" && len(args) > 1 {
-			value = args[1]
-		}
-		value = strings.TrimPrefix(value, "=")
-		if start, wild := strings.CutSuffix(want, "*"); ok && (value == want || wild && strings.HasPrefix(value, start)) {
-			return true
-		}
-	}
-	return false
-}
-
-// match returns the flag of a list that arg spells, or "". A * at the end of one stands for any text.
-func (w row) match(flags, arg string) string {
-	name := arg
-	if end := strings.IndexAny(arg, "=:"); end >= 0 {
-		name = arg[:end]
-	}
-	letters := ""
-	if w.valued != "" && !strings.HasPrefix(arg, "--") {
-		letters = arg[1:]
-		if end := strings.IndexAny(letters, w.valued); end >= 0 {
-			letters = letters[:end+1]
-		}
-	}
-	got := folded(name)
-	for flag := range strings.FieldsSeq(flags) {
-		stem, wild := strings.CutSuffix(flag, "*")
-		want := folded(stem)
-		switch {
-		case len(stem) == 2 && w.valued != "":
-			if strings.Contains(letters, stem[1:]) {
-				return stem
-			}
-		case len(stem) == 2:
-			if strings.TrimLeft(name, "-") == stem[1:] || wild && strings.HasPrefix(arg, stem) {
-				return stem
-			}
-		case got == want || strings.HasPrefix(got, want+".") || wild && strings.HasPrefix(got, want),
-			w.abbreviates && strings.HasPrefix(arg, "--") && got != "" && strings.HasPrefix(want, got):
-			return name
-		}
-	}
-	return ""
-}
-
-// folded drops what differs between the spellings of a long flag: --out-dir, --outDir, -outdir.
-func folded(flag string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(flag, "-", ""), "_", ""))
 }
 
 // Commands lists the leading words of the commands that may run, with | between choices.

@@ -26,7 +26,7 @@ const (
 )
 
 func checkGit(argv []string) error {
-	for _, arg := range argv[2:] {
+	for _, arg := range argv[1:] {
 		name, _, _ := strings.Cut(arg, "=")
 		valued := len(arg) > 1 && strings.IndexByte(gitValuedLetters, arg[1]) >= 0
 		if strings.HasPrefix(arg, "-") && !valued && !slices.Contains(strings.Fields(gitFlags), name) {

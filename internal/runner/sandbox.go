@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,9 +27,6 @@ const (
 	homeCaches = "go/pkg/mod .cargo/registry .cargo/git .npm .m2/repository .nuget/packages .ccache " +
 		".gradle/caches .gradle/daemon .gradle/native .gradle/wrapper .gradle/.tmp"
 )
-
-// maxWalk bounds the search of a workspace for files that deny rules cover.
-const maxWalk = 200_000
 
 // A sandbox is one invocation of bubblewrap.
 type sandbox struct {
@@ -88,7 +84,8 @@ func (r Runner) mountFolders(box *sandbox, required bool, extra []string) {
 	}
 	added := w.Added
 	if required {
-		added = w.Host.AdditionalDirs // a folder that a tool added must not widen the host's sandbox
+		// A folder that a tool added must not widen the host's sandbox.
+		added = slices.Concat(w.Host.AdditionalDirs, matches(w.Host.SandboxPaths.AllowWrite))
 	}
 	for _, dir := range slices.Concat(r.caches(home), added, []string{w.Root}, extra) {
 		box.bind("--bind", dir)
@@ -118,43 +115,6 @@ func (r Runner) caches(home string) []string {
 	return dirs
 }
 
-// mountRules hides what is denied to Read and the secrets in the home folder, and keeps what is
-// denied to Edit or decides what may run from being changed. A project's own secret files stay
-// readable, as its tests may need them.
-func (r Runner) mountRules(box *sandbox) {
-	w, seen := r.Workspace, 0
-	for _, top := range w.Folders() {
-		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-			if seen++; seen > maxWalk {
-				return fs.SkipAll
-			}
-			if err != nil || path == top || entry.Type()&fs.ModeSymlink != 0 {
-				return nil //nolint:nilerr // what cannot be listed here cannot be listed inside
-			}
-			if _, denied := w.Host.DeniesReadResolved(path); denied {
-				box.hide(path)
-			} else if err := w.CheckWrite(path); err != nil && !errors.Is(err, workspace.ErrSecret) {
-				box.bind("--ro-bind", path)
-			} else if name := entry.Name(); name != "node_modules" && name != ".venv" && name != "target" {
-				return nil
-			}
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-			return nil
-		})
-	}
-	home := settings.Home(r.getenv)
-	for _, pattern := range []string{"*", ".*/*", ".config/*/*"} {
-		paths, _ := fs.Glob(os.DirFS(home), pattern)
-		for _, name := range paths {
-			if path := filepath.Join(home, name); w.CheckRead(path) != nil {
-				box.hide(path)
-			}
-		}
-	}
-}
-
 func (b *sandbox) bind(how, path string) {
 	if path, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) {
 		b.mounts = append(b.mounts, how, path, path)
@@ -163,7 +123,7 @@ func (b *sandbox) bind(how, path string) {
 
 func (b *sandbox) hide(path string) {
 	path, err := filepath.EvalSymlinks(path)
-	if err != nil || b.hides(path) {
+	if err != nil || slices.ContainsFunc(b.hidden, func(dir string) bool { return workspace.Within(dir, path) }) {
 		return
 	}
 	b.hidden = append(b.hidden, path)
@@ -172,10 +132,6 @@ func (b *sandbox) hide(path string) {
 	} else {
 		b.mounts = append(b.mounts, "--ro-bind", os.DevNull, path)
 	}
-}
-
-func (b *sandbox) hides(path string) bool {
-	return slices.ContainsFunc(b.hidden, func(dir string) bool { return workspace.Within(dir, path) })
 }
 
 func (b *sandbox) wrap(inner *exec.Cmd, dir string) *exec.Cmd {
