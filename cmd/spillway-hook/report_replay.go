@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -60,6 +61,9 @@ func replayPaths(w world, paths []string) (report.Replay, error) {
 		defer bar.erase()
 		progress = bar.draw
 	}
+	// Little of a transcript stays alive, so the default pace would collect every few lines.
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(128 << 20)
 	return report.Rerun(paths, loaded.Policy, progress)
 }
 

@@ -114,7 +114,7 @@ func (s *stage) bash(e hooks.Event, text string, detail transcript.JSON) outcome
 	if strings.HasPrefix(text, persistedMark) {
 		text = padded(cmp.Or(detail.Get("stdout").Str, text), host.SuccessChars)
 	}
-	s.send(hooks.PreToolUse, e)
+	// PreToolUse is not sent: all it does is arm the trap, which a success never fires.
 	e.Response = asJSON(struct {
 		Stdout      string `json:"stdout"`
 		Task        string `json:"backgroundTaskId"`
