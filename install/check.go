@@ -2,6 +2,7 @@ package install
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spillway-hook/spillway/internal/settings"
 )
@@ -12,8 +13,6 @@ type Server struct {
 	File    string
 	Name    string
 	Command string
-	Args    []string
-	Env     map[string]string
 }
 
 // Servers lists the registrations of the MCP server in the files that can be read.
@@ -26,15 +25,7 @@ func Servers(env Env) []Server {
 			continue
 		}
 		for _, name := range list.ours() {
-			entry := list.Get(list.at(name)...)
-			server := Server{Scope: scope, File: list.Path, Name: name, Command: entry.Get("command").Str, Env: map[string]string{}}
-			for _, arg := range entry.Get("args").Array() {
-				server.Args = append(server.Args, arg.String())
-			}
-			for variable, value := range entry.Get("env").Map() {
-				server.Env[variable] = value.String()
-			}
-			servers = append(servers, server)
+			servers = append(servers, Server{scope, list.Path, name, list.Get(list.at(name, "command")...).Str})
 		}
 	}
 	return servers
@@ -57,4 +48,52 @@ func Registered(env Env) []settings.Scope {
 		file := settings.Path(env.Getenv, env.Project, scope)
 		return !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return h.Scope == scope && h.File == file && IsOurs(h) })
 	})
+}
+
+// Gaps lists the events and tools, such as "PostToolUse Read", that the hooks of one file ought to
+// cover and do not. A tool with an unconfirmed overlap is no gap.
+func Gaps(env Env, hooks []settings.Hook) []string {
+	tools := newPlan(env).toolsToIntercept(settings.Load(env.Getenv, env.Project), false)
+	var gaps []string
+	for _, r := range registrations(hookProgram, tools, DefaultServer) {
+		needed := []string{""}
+		if r.matcher != "" {
+			needed = slices.DeleteFunc(append(intercepted(), "Write"), func(tool string) bool { return !settings.Hook{Matcher: r.matcher}.Covers(tool) })
+		}
+		for _, tool := range needed {
+			if !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return h.Event == r.event && !h.Async && h.Covers(tool) }) {
+				gaps = append(gaps, strings.TrimSpace(r.event+" "+tool))
+			}
+		}
+	}
+	return gaps
+}
+
+// Repair plans to bring what is registered up to date: the hooks of each scope that has any, and
+// the command of each MCP server. It adds no approval. With no hooks anywhere it adds them beside
+// the server, or with no server either it is [Install] for the project.
+func Repair(env Env) (*Plan, error) {
+	scopes, servers := Registered(env), Servers(env)
+	if len(scopes) == 0 && !slices.ContainsFunc(settings.Load(env.Getenv, env.Project).PluginHooks(), IsOurs) {
+		if len(servers) == 0 {
+			return Install(env, Options{Scope: settings.Project})
+		}
+		scopes = append(scopes, servers[0].Scope)
+	}
+	p := newPlan(env)
+	for _, scope := range scopes {
+		if err := p.addHooks(scope, env.serverName(scope), false); err != nil {
+			return nil, err
+		}
+	}
+	for _, server := range servers {
+		list, err := p.serversOf(server.Scope)
+		if program := env.locate(serverProgram, server.Scope); err == nil && program != "" {
+			err = p.setServer(list, server.Name, program)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
 }

@@ -45,10 +45,6 @@ func Install(env Env, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p := newPlan(env)
-	d, err := p.settingsOf(o.Scope)
-	if err != nil {
-		return nil, err
-	}
 	cloud, err := p.turnCloudOn(o.Cloud)
 	if err != nil {
 		return nil, err
@@ -59,9 +55,7 @@ func Install(env Env, o Options) (*Plan, error) {
 			return nil, err
 		}
 	}
-	host := settings.Load(env.Getenv, env.Project)
-	program := cmp.Or(env.locate(hookProgram, o.Scope), env.Self)
-	if err := p.setHooks(d, registrations(program, p.toolsToIntercept(host, o.AllowOverlap), server)); err != nil {
+	if err := p.addHooks(o.Scope, server, o.AllowOverlap); err != nil {
 		return nil, err
 	}
 	if o.Skill {
@@ -72,15 +66,29 @@ func Install(env Env, o Options) (*Plan, error) {
 			return nil, err
 		}
 	}
-	if o.Scope == settings.Project && program != hookProgram {
+	p.noteUnignored()
+	return p, nil
+}
+
+// addHooks registers the hooks in a scope, with an eye on the named MCP server's tools.
+func (p *Plan) addHooks(scope settings.Scope, server string, allowOverlap bool) error {
+	d, err := p.settingsOf(scope)
+	if err != nil {
+		return err
+	}
+	program := p.env.locate(hookProgram, scope)
+	if program == "" && isProgram(p.env.Self, serverProgram) {
+		return fmt.Errorf("%s is neither beside %s nor on PATH; install it first", hookProgram, p.env.Self)
+	}
+	if program = cmp.Or(program, p.env.Self); scope == settings.Project && program != hookProgram {
 		p.notef("%s is not on PATH, so the shared files name a path on this machine. "+
 			"Before you commit them, add %s to PATH and run install again, or use --scope local.", hookProgram, filepath.Dir(program))
 	}
+	host := settings.Load(p.env.Getenv, p.env.Project)
 	if host.HooksOff != "" {
 		p.notef("No hook will run while %s turns hooks off.", host.HooksOff)
 	}
-	p.noteUnignored()
-	return p, nil
+	return p.setHooks(d, registrations(program, p.toolsToIntercept(host, allowOverlap), server))
 }
 
 // addServer registers the MCP server in one scope and its approvals in another, which is mostly

@@ -40,9 +40,23 @@ func hookLine(event, program string) string {
 	return "if [ -x " + quoted + " ]; then " + quoted + " || exit 1; el" + line
 }
 
-// byHand matches the program alone, as someone who registers it by hand would write it.
+// ProgramOf returns the program that a hook tries first, which is a path or the bare name. It
+// fails unless the line is exactly what this version writes, and so does nothing else.
+func ProgramOf(hook settings.Hook) (string, bool) {
+	program := hookProgram
+	if rest, ok := strings.CutPrefix(hook.Command, "if [ -x '"); ok {
+		quoted, _, _ := strings.Cut(rest, "' ]; then '")
+		program = strings.ReplaceAll(quoted, `'\''`, "'")
+	}
+	return program, hook.Command == hookLine(hook.Event, program)
+}
+
+// byHand matches the program alone, as someone who registers it by hand would write it: as one
+// word, in quotes, or as a full path whose spaces they forgot to quote.
 var byHand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:[^\s;&|'"]*[/\\])?spillway-hook(?:\.exe)?|["'](?:[^;&|'"]*[/\\])?spillway-hook(?:\.exe)?["'])$`)
+	const name = `spillway-hook(?:\.exe)?`
+	return regexp.MustCompile(`^(?:(?:[^\s;&|'"]*[/\\])?` + name + `|["'](?:[^;&|'"]*[/\\])?` + name + `["']|` +
+		`(?:/|\w:[/\\])(?:[^\s;&|'"]| [\pL\d(])*[/\\]` + name + `)$`)
 })
 
 // IsOurs reports whether a hook runs Spillway and nothing else.

@@ -70,6 +70,7 @@ func TestIsOurs(t *testing.T) {
 	for line, want := range map[string]bool{
 		hookLine(sessionStart, hookProgram): true, hookLine(postToolUse, "/a b/renamed"): true,
 		"spillway-hook": true, "$HOME/go/bin/spillway-hook": true, `"C:\A B\spillway-hook.exe"`: true,
+		`C:\Users\A B\spillway-hook.exe`: true, "/usr/bin/mask /bin/spillway-hook": false,
 		"spillway-hook stats": false, "my-spillway-hook": false, "/opt/spillway-hook/audit": false,
 		"mask | spillway-hook": false, "nice /bin/spillway-hook": false, hookLine(postToolUse, hookProgram) + " | mask": false,
 	} {

@@ -19,6 +19,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // An Env is where a registration happens.
@@ -55,10 +56,16 @@ type change struct {
 	apply         func() error
 }
 
-func newPlan(env Env) *Plan { return &Plan{env: env, memory: recall(env.Getenv)} }
+// newPlan does not let the project's settings say where the user's folders are.
+func newPlan(env Env) *Plan {
+	env.Getenv = policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project}).Getenv
+	return &Plan{env: env, memory: recall(env.Getenv)}
+}
 
 func (p *Plan) notef(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(p.Notes, note) {
+		p.Notes = append(p.Notes, note)
+	}
 }
 
 // open returns the same document for each name of one file.
@@ -117,6 +124,15 @@ func (p *Plan) changes() []change {
 
 // Empty reports whether the plan changes none of the user's files.
 func (p *Plan) Empty() bool { return len(p.changes()) == 0 }
+
+// Files names the files that the plan changes.
+func (p *Plan) Files() []string {
+	var names []string
+	for _, c := range p.changes() {
+		names = append(names, p.name(c.path))
+	}
+	return names
+}
 
 // Diff shows the changes as a unified diff that is safe to print.
 func (p *Plan) Diff() string {

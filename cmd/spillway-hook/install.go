@@ -121,7 +121,7 @@ func (w world) installEnv() (install.Env, error) {
 		return install.Env{}, errors.Join(err, errors.New("cannot find this program or the working folder; change to your project's folder"))
 	}
 	root, home := w.project(), settings.Home(w.getenv)
-	env := install.Env{Getenv: w.policy().Getenv, Project: w.dir, Self: self}
+	env := install.Env{Getenv: w.getenv, Project: w.dir, Self: self}
 	for dir := w.dir; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".claude")); err == nil || dir == root {
 			env.Project = dir

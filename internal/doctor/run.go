@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/proc"
+	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/policy"
+)
+
+// patience is how long any one program may take.
+const patience = 20 * time.Second
+
+// A capped buffer drops what a runaway program prints past its first megabyte.
+type capped struct{ kept bytes.Buffer }
+
+func (c *capped) Write(p []byte) (int, error) {
+	c.kept.Write(p[:min(len(p), 1<<20-c.kept.Len())])
+	return len(p), nil
+}
+
+// output runs a program and returns what it printed. An error includes its standard error.
+func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var stdout, stderr capped
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := proc.Run(ctx, cmd)
+	return stdout.text(), explain(err, &stderr)
+}
+
+func (c *capped) text() string { return c.kept.String() }
+
+func explain(err error, stderr *capped) error {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no answer in %s", patience)
+	case err != nil && stderr.text() != "":
+		return fmt.Errorf("%w: %s", err, stderr.text())
+	}
+	return err
+}
+
+// basicEnv is the part of the environment that a program needs to start.
+func (e exam) basicEnv() []string {
+	env := []string{}
+	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "PATHEXT", "LANG"} {
+		if value := e.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// A scratch folder stands in for the project and for all of the user's folders, so that a trial
+// leaves nothing in the ledger and does not depend on the policy.
+type scratch struct {
+	dir string
+	env []string
+}
+
+func (e exam) newScratch() (scratch, error) {
+	dir, err := os.MkdirTemp(e.Getenv("TMPDIR"), "spillway-doctor-")
+	if state := policy.StateDir(e.policy.Getenv); err != nil && state != "" {
+		if other, errState := os.MkdirTemp(state, "doctor-"); errState == nil {
+			dir, err = other, nil
+		}
+	}
+	if err != nil {
+		return scratch{}, err
+	}
+	s := scratch{dir: settings.Resolve(dir), env: append(e.basicEnv(), "SPILLWAY_LOCAL_ENABLED=false", "SPILLWAY_CLOUD_ENABLED=false")}
+	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "CLAUDE_PROJECT_DIR"} {
+		s.env = append(s.env, name+"="+s.dir)
+	}
+	return s, nil
+}
+
+func (s scratch) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = s.dir, s.env
+	return cmd
+}
+
+func (s scratch) remove() { _ = os.RemoveAll(s.dir) }
+
+// find returns the path of a program that a registration names, or "" if there is no such program.
+func (e exam) find(program string) string {
+	if filepath.IsAbs(program) {
+		return proc.Find(filepath.Base(program), filepath.Dir(program))
+	}
+	if program != filepath.Base(program) {
+		return ""
+	}
+	return proc.Find(program, e.Getenv("PATH"))
+}
+
+// mayRun refuses a program that a cloned repository could have both named and supplied.
+func (e exam) mayRun(path string) bool {
+	folder := filepath.Dir(settings.Resolve(path))
+	inside, err := filepath.Rel(settings.Resolve(e.Project), folder)
+	return err != nil || !filepath.IsLocal(inside) || folder == filepath.Dir(settings.Resolve(e.Self)) || path == e.find(filepath.Base(path))
+}

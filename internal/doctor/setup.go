@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spillway-hook/spillway/install"
+	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/proc"
+	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/policy"
+)
+
+const (
+	// leastHost is the first Claude Code that lets a hook replace a command's output.
+	leastHost = "2.1.121"
+	// oldestTestedHost is the oldest one on which the end-to-end suite passes.
+	oldestTestedHost = "2.1.193"
+)
+
+func checkHost(ctx context.Context, e exam) []Finding {
+	const update = "run claude update"
+	folders := []string{e.Getenv("PATH"), filepath.Join(settings.Home(e.Getenv), ".local", "bin"), filepath.Join(host.ConfigDir(e.Getenv), "local")}
+	path := proc.Find("claude", strings.Join(folders, string(os.PathListSeparator)))
+	if path == "" {
+		return []Finding{warning("claude is not on PATH, so its version is unknown", "make sure that it is "+oldestTestedHost+" or later")}
+	}
+	cmd := exec.Command(path, "--version")
+	cmd.Env = e.basicEnv()
+	out, err := output(ctx, cmd)
+	version, _, _ := strings.Cut(strings.TrimSpace(out), " ")
+	switch {
+	case err != nil || strings.Count(version, ".") < 2:
+		return []Finding{failure(fmt.Sprintf("%s --version: %v", path, cmp.Or(err, errors.New("it printed no version"))), "reinstall Claude Code")}
+	case agy.CompareVersions(version, leastHost) < 0:
+		return []Finding{failure(version+" is too old to let a hook shorten command output, which needs "+leastHost, update)}
+	case agy.CompareVersions(version, oldestTestedHost) < 0:
+		return []Finding{warning(version+" is older than "+oldestTestedHost+", the oldest that Spillway is tested with", update)}
+	}
+	return []Finding{good("%s at %s", version, path)}
+}
+
+func checkSettings(_ context.Context, e exam) []Finding {
+	var findings []Finding
+	if e.settings.Err != nil {
+		for line := range strings.Lines(e.settings.Err.Error()) {
+			findings = append(findings, advised(Fail, errors.New(line), "correct the file, since until then the MCP tools refuse to work"))
+		}
+	}
+	for _, err := range e.settings.Ignored {
+		findings = append(findings, advised(Fail, err, ""))
+	}
+	if file := e.settings.HooksOff; file != "" {
+		findings = append(findings, failure(file+" turns hooks off", "remove disableAllHooks or allowManagedHooksOnly from it"))
+	}
+	return orElse(findings, good("Claude Code can read its settings for %s", e.Project))
+}
+
+func checkConflicts(_ context.Context, e exam) []Finding {
+	var findings []Finding
+	for _, o := range install.Overlaps(e.policy.Getenv, e.Project) {
+		findings = append(findings, warning(fmt.Sprintf("overlap: %s is left alone, because %s", o.Tool, o),
+			"if that hook masks nothing, run spillway-hook install --allow-overlap"))
+	}
+	for _, hook := range e.hooks {
+		if hook.Event != "PreToolUse" || hook.Async || install.IsOurs(hook) {
+			continue
+		}
+		other := fmt.Sprintf("%s (in %s)", excerpt.OneLine(hook.Command, 80), hook.File)
+		if hook.Covers("Bash") {
+			findings = append(findings, warning("overlap: another PreToolUse hook covers Bash: "+other+
+				". Spillway never undoes its rewrites, but a rewritten command that fails gets no digest",
+				"nothing, if it only allows or denies; otherwise keep one of the two for builds and tests"))
+		}
+		if hook.Covers("Read") && e.policy.Read.Enabled {
+			findings = append(findings, warning("overlap: another PreToolUse hook covers Read: "+other+
+				". If both change the input of a large Read, the slower one wins",
+				"nothing, if it only allows or denies; otherwise run spillway-hook config set read.enabled false"))
+		}
+	}
+	return orElse(findings, good("none conflicts with Spillway"))
+}
+
+func checkPolicy(_ context.Context, e exam) []Finding {
+	var findings []Finding
+	for _, problem := range e.policy.Problems {
+		level := Fail
+		if problem.Untrusted {
+			level = Warn
+		}
+		findings = append(findings, advised(level, errors.New(problem.String()), "correct it, and run spillway-hook config check"))
+	}
+	if policy.Off(e.Getenv) {
+		findings = append(findings, warning("SPILLWAY="+e.Getenv("SPILLWAY")+" turns the hooks off", "unset it"))
+	}
+	for _, s := range e.policy.Settings() {
+		if s.Value == "false" && (s.Key == "hooks.enabled" || s.Key == "bash.enabled" || s.Key == "read.enabled") {
+			findings = append(findings, warning(s.Key+" is false in "+s.Origin, "if that is not what you want, set it to true there"))
+		}
+	}
+	return orElse(findings, good("no mistakes"))
+}

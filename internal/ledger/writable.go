@@ -1,0 +1,31 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+)
+
+// Writable returns what is wrong with the file of the given day, if there is one, that would stop
+// [Ledger.Append]. It adds nothing.
+func (l Ledger) Writable(day time.Time) error {
+	path := filepath.Join(l.Dir, day.UTC().Format(time.DateOnly)+extension)
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		return nil
+	}
+	// A device can give a better reason, as /dev/full does.
+	_, err = f.Write(nil)
+	return errors.Join(err, disk.ErrNotRegular)
+}
