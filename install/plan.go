@@ -56,10 +56,10 @@ type change struct {
 	apply         func() error
 }
 
-// newPlan does not let the project's settings say where the user's folders are.
+// newPlan does not let the project's settings say where the memory is.
 func newPlan(env Env) *Plan {
-	env.Getenv = policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project}).Getenv
-	return &Plan{env: env, memory: recall(env.Getenv)}
+	loaded := policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project})
+	return &Plan{env: env, memory: recall(loaded.Getenv)}
 }
 
 func (p *Plan) notef(format string, args ...any) {

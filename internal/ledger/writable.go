@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // Writable returns what is wrong with the file of the given day, if there is one, that would stop
@@ -21,11 +19,5 @@ func (l Ledger) Writable(day time.Time) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-		return nil
-	}
-	// A device can give a better reason, as /dev/full does.
-	_, err = f.Write(nil)
-	return errors.Join(err, disk.ErrNotRegular)
+	return f.Close()
 }
