@@ -1,0 +1,34 @@
+version: 2
+project_name: spillway
+
+builds:
+  - &program
+    id: spillway-hook
+    main: ./cmd/spillway-hook
+    binary: spillway-hook
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+  - <<: *program
+    id: spillway-mcp
+    main: ./cmd/spillway-mcp
+    binary: spillway-mcp
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, spillway.toml.example, docs/*]
+
+checksum:
+  name_template: checksums.txt
+
+release:
+  draft: true
+  github:
+    owner: spillway-hook
+    name: spillway
