@@ -11,13 +11,18 @@ import (
 	"github.com/spillway-hook/spillway/internal/transcript"
 )
 
+// mostHeldChars is more than any context window holds, so results beyond it prove a compaction
+// that was not recorded. It also bounds what an agent remembers.
+const mostHeldChars = 4 << 20
+
 // An agent replays one context: a main conversation, or a subagent's.
 type agent struct {
 	*replayer
-	stage   *stage
-	started bool
-	pending map[string]exchange // calls that await a result, by id
-	needs   needs
+	stage     *stage
+	started   bool
+	pending   map[string]exchange // calls that await a result, by id
+	needs     needs
+	heldChars int // of results since the last compaction
 
 	best, worst account
 	messages    map[string]bool
@@ -41,7 +46,8 @@ func (r *replayer) newAgent(id string, src io.ReaderAt) *agent {
 
 func (a *agent) read(s *transcript.Step) {
 	switch {
-	case s.Boundary:
+	case s.Boundary, a.heldChars > mostHeldChars:
+		a.heldChars = 0
 		a.best.compacted()
 		a.worst.compacted()
 		a.needs = newNeeds()
@@ -85,6 +91,9 @@ func (a *agent) modelCall(s *transcript.Step) {
 	case s.MessageID == "" || !a.messages[s.MessageID]:
 		a.message = strings.Clone(s.MessageID)
 		a.messages[a.message] = true
+		if usage.Context() < a.usage.Context()*9/10 { // the host cleared old results, so they save no more
+			a.best.held, a.worst.held = 0, 0
+		}
 		a.spent, a.usage = a.spent+price(a.usage), usage
 		a.best.modelCall(s.Model)
 		a.worst.modelCall(s.Model)
@@ -118,6 +127,7 @@ func (a *agent) result(x exchange) {
 		a.needs.see(x.text)
 	}
 
+	a.heldChars += chars
 	a.ToolResults++
 	a.ToolResultChars += int64(chars)
 	a.tools.add(cmp.Or(x.use.Name, unknownTool), chars, saved)

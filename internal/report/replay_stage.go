@@ -29,6 +29,8 @@ type stage struct {
 	world   *hooks.Memory
 	src     io.ReaderAt // the transcript
 	agentID string
+	// skipped holds the files whose first Read could not be replayed. The next is not a first one.
+	skipped map[string]bool
 }
 
 // An outcome is what the hooks did to one result.
@@ -42,7 +44,7 @@ type outcome struct {
 
 func newStage(p policy.Policy, agentID string, src io.ReaderAt) *stage {
 	world := &hooks.Memory{Files: map[string][]byte{}, Ended: map[string]bool{}}
-	return &stage{hooks.Engine{Policy: p, Session: session.InMemory(), World: world}, world, src, agentID}
+	return &stage{hooks.Engine{Policy: p, Session: session.InMemory(), World: world}, world, src, agentID, map[string]bool{}}
 }
 
 // notice takes note of a message that says that background tasks have ended.
@@ -65,6 +67,7 @@ func (s *stage) start(source, cwd string) string {
 	if s.engine.Project == "" {
 		s.engine.Project = cwd
 	}
+	clear(s.skipped)
 	if source == "startup" && s.agentID != "" {
 		return ""
 	}
@@ -151,15 +154,19 @@ func (s *stage) read(e hooks.Event, text string, detail transcript.JSON) outcome
 	whole := !e.Input.Get("offset").Exists() && !e.Input.Get("limit").Exists()
 	lacking := e.Response.Get("file.numLines").Int() < e.Response.Get("file.totalLines").Int() || strings.HasPrefix(text, persistedMark) ||
 		lines == nil && (strings.Contains(text, ") exceeds maximum allowed") || strings.Contains(text, "PARTIAL view"))
+	path := e.Input.Get("file_path").Str
 	switch {
 	case !whole:
 		s.send(hooks.PostToolUse, e)
 		return outcome{}
-	case lacking || lines == nil:
-		return outcome{unknown: lacking}
+	case lacking:
+		s.skipped[strings.Clone(path)] = true
+		return outcome{unknown: true}
+	case lines == nil || s.skipped[path]:
+		return outcome{}
 	}
 	o := outcome{source: strings.Join(lines, "\n")}
-	s.world.Files[e.Input.Get("file_path").Str] = []byte(o.source)
+	s.world.Files[path] = []byte(o.source)
 	before := s.send(hooks.PreToolUse, e)
 	if before.Permission == "deny" {
 		return outcome{kind: ledger.Poll, text: before.Reason}

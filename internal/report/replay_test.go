@@ -126,6 +126,19 @@ func TestReplayPricesTheCache(t *testing.T) {
 	}
 }
 
+func TestReplayStopsCreditingResultsThatTheHostCleared(t *testing.T) {
+	saved := func(c *testbed.Conversation) float64 {
+		r := rerun(t, policy.Default(), c)
+		return math.Round(r.CostShareBest * r.ModelledCost)
+	}
+	c := viewed().Say("One")
+	want := saved(c)
+	c.Context /= 2
+	if got := saved(c.Say("Two").Say("Three")); got != want {
+		t.Errorf("saved %v, want %v", got, want)
+	}
+}
+
 func TestReplayFollowsTheHooksAndThePolicy(t *testing.T) {
 	log := testLog(200)
 	bash := func(command, output string) *testbed.Conversation {
@@ -137,14 +150,14 @@ func TestReplayFollowsTheHooksAndThePolicy(t *testing.T) {
 		talk *testbed.Conversation
 		want int
 	}{
-		"a passing run":       {bash("go test -v ./...", log), 1},
-		"a failing run":       {bash("go test -v ./...", "Exit code 1\n"+log+"\n--- FAIL: TestLast (0.00s)"), 1},
-		"a view":              {viewed(), 1},
-		"a view, compacted":   {viewed().Compact().Read(storePath, storeSource()), 2},
-		"a tail":              {bash("go test -v ./... | tail -20", testLog(9)), 0},
-		"data":                {bash("cat run.txt", log), 0},
-		"switched off":        {bash("SPILLWAY=off go test -v ./...", log), 0},
-		"a digest already":    {bash("go test -v ./...", excerpt.Header+" 90 of 900 lines.\n"+log), 0},
+		"a passing run":     {bash("go test -v ./...", log), 1},
+		"a failing run":     {bash("go test -v ./...", "Exit code 1\n"+log+"\n--- FAIL: TestLast (0.00s)"), 1},
+		"a view":            {viewed(), 1},
+		"a view, compacted": {viewed().Compact().Read(storePath, storeSource()), 2},
+		"a tail":            {bash("go test -v ./... | tail -20", testLog(9)), 0},
+		"data":              {bash("cat run.txt", log), 0},
+		"switched off":      {bash("SPILLWAY=off go test -v ./...", log), 0},
+		"a digest already":  {bash("go test -v ./...", excerpt.Header+" 90 of 900 lines.\n"+log), 0},
 	} {
 		results := func(p policy.Policy) (n int) {
 			for _, k := range rerun(t, p, c.talk).Shortened {
@@ -174,8 +187,8 @@ func TestReplayCreditsOnlyWhatTheHostShowed(t *testing.T) {
 
 	part := testbed.Args{"type": "text", "file": testbed.Args{"content": storeSource(), "numLines": 1263, "totalLines": 9000}}
 	c := new(testbed.Conversation).Call("Read", testbed.Args{"file_path": storePath}, storeSource(), part)
-	if r := rerun(t, policy.Default(), c); r.NotReplayed != 1 || len(r.Shortened) > 0 {
-		t.Errorf("part of a file: %+v", r)
+	if r := rerun(t, policy.Default(), c.Read(storePath, storeSource())); r.NotReplayed != 1 || len(r.Shortened) > 0 {
+		t.Errorf("part of a file, then a second Read: %+v", r)
 	}
 }
 
