@@ -56,6 +56,7 @@ type Options struct {
 	// Confine asks for bubblewrap where it works. With the host's sandbox on, it is not optional.
 	Confine  bool
 	Writable []string // further folders that a confined command may change
+	Overlay  Overlay  // a file that only a confined command sees
 	Stdin    []byte
 	Env      []string // further variables, as NAME=value
 }

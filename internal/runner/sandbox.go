@@ -54,6 +54,7 @@ func (r Runner) sandbox(ctx context.Context, o Options) (*sandbox, error) {
 	}
 	box := &sandbox{program: program}
 	r.mountFolders(box, required, o.Writable)
+	box.overlay(o.Overlay)
 	r.mountRules(box)
 	return box, nil
 }
