@@ -8,7 +8,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/host"
 )
 
-var (
+const (
 	// outlinePercent is the most of a view's text that the outline may take.
 	outlinePercent = 70
 	// minSliceChars is the least for which the head gives up its place in the Read result.
@@ -145,6 +145,10 @@ func (d *document) spansOf(taken []bool) []excerpt.Span {
 	var spans []excerpt.Span
 	for i, p := range d.pieces {
 		if taken[i] {
+			// New code goes in above the next declaration's comment, and Edit needs a line to hold on to.
+			if i > 0 && p.Last < len(d.lines) && d.comment(p.Last+1) {
+				p.Last++
+			}
 			spans = append(spans, p.Span)
 		}
 	}

@@ -67,9 +67,11 @@ const (
 	voiceChars   = 32 << 10
 )
 
-var (
-	earlierTurn float32 = 0.5
-	olderStep   float32 = 0.85
+// How cues fade: by each earlier turn, and by each earlier passage of one voice down to a floor.
+const (
+	earlierTurn = 0.5
+	olderStep   = 0.85
+	mostFaded   = 0.3
 )
 
 // A listener walks a conversation backwards and collects its passages.
@@ -152,16 +154,17 @@ func (l *listener) hearCall(use transcript.ToolUse) {
 		if first, n := int(use.Input.Get("offset").Int()), int(use.Input.Get("limit").Int()); first > 0 && n > 0 {
 			l.places = append(l.places, place{excerpt.Span{First: first, Last: first + n - 1}, byRead, l.turn})
 		}
-	case use.Name == "Read" && !isPlan(path) && !strings.HasSuffix(path, ".log"):
 	case use.Name == "Read" && isPlan(path):
 		l.add(passage{text: result.Text(), voice: fromUser})
+	case use.Name == "Read" && !strings.HasSuffix(path, ".log"):
+		// Other files are most of a conversation, and say little about this one.
 	case use.Name == "ExitPlanMode":
 		l.add(passage{text: use.Input.Get("plan").Str, voice: fromUser})
 	case use.Name == "Write" && isPlan(path):
 		l.add(passage{text: use.Input.Get("content").Str, voice: fromModel})
 	case use.EditedPath() != "":
 		l.add(passage{text: stringsIn(use.Input, "old_string", "new_string", "content"), voice: inEdit})
-	case use.Name == "Task" || use.Name == "Agent" || strings.HasPrefix(use.Name, "Todo") || strings.HasPrefix(use.Name, "Task"):
+	case hasAnyPrefix(use.Name, "Agent", "Task", "Todo"):
 		if strings.Contains(string(result.Content), l.file.base) {
 			l.add(passage{text: result.Text(), voice: fromModel})
 		}
@@ -182,7 +185,9 @@ func (l *listener) hearResult(use transcript.ToolUse, result transcript.ToolResu
 		p.pointer = bySearch
 		p.ofFile = l.file.onlyFileIn(command + " " + use.Input.Get("path").Str)
 	}
-	if p.ofFile || result.IsError || strings.Contains(string(result.Content), l.file.base) {
+	raw := string(result.Content)
+	failed := result.IsError || p.pointer == byFailure && (strings.Contains(raw, "FAIL") || strings.HasPrefix(raw, `"`+excerpt.Header))
+	if p.ofFile || failed || strings.Contains(raw, l.file.base) {
 		p.text = result.Text()
 		l.add(p)
 	}
@@ -199,7 +204,7 @@ func (l *listener) add(p passage) {
 	p.text = p.text[:min(len(p.text), limit)]
 	p.weight = l.turn * (1 - l.step[p.voice])
 	if p.voice != fromUser {
-		l.step[p.voice] = 1 - max(0.3, (1-l.step[p.voice])*olderStep)
+		l.step[p.voice] = 1 - max(mostFaded, (1-l.step[p.voice])*olderStep)
 	}
 	l.used[p.voice] += len(p.text)
 	l.passages = append(l.passages, p)
@@ -209,9 +214,16 @@ func isPlan(path string) bool {
 	return strings.HasSuffix(path, ".md") && strings.Contains(strings.ToLower(path), "plan")
 }
 
+// isSearch is true of a command that prints lines of files, and not of one that filters a log.
 func isSearch(command string) bool {
-	return strings.Contains(command, "git diff") || strings.Contains(command, "git show") ||
-		slices.ContainsFunc(strings.Fields(command[:min(len(command), snippetChars)]), func(w string) bool { return w == "rg" || w == "-rn" || w == "-n" })
+	before := ""
+	for word := range strings.FieldsSeq(command[:min(len(command), snippetChars)]) {
+		if in(word, "grep egrep rg ag") && before != "|" || in(word, "diff show") && in(before, "git pr --no-pager") {
+			return true
+		}
+		before = word
+	}
+	return false
 }
 
 // stringsIn joins the strings that have one of the keys, at any depth of a tool's input.

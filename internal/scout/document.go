@@ -1,6 +1,7 @@
 package scout
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,9 +21,10 @@ type document struct {
 	text   string
 	lines  []string // without their endings
 
-	decls  []outline.Decl // by first line, outer before inner; none when the file does not balance
-	broken bool           // the language is known, but the structure does not balance
-	pieces []piece
+	decls   []outline.Decl // by first line, outer before inner; none when the file does not balance
+	broken  bool           // the language is known, but the structure does not balance
+	imports excerpt.Span   // from the first import to the last, among the lines before the first function
+	pieces  []piece
 }
 
 func readDocument(path string, raw []byte) *document {
@@ -44,7 +46,27 @@ func (d *document) parse(head int) {
 	o := outline.File(d.path, d.source)
 	d.broken = o.Language != "" && !o.Balanced
 	d.decls = o.Decls
+	d.imports = d.findImports()
 	d.cutPieces(head)
+}
+
+func (d *document) findImports() (s excerpt.Span) {
+	const maxDistance = 60 // from the top, or from the import before
+	end := len(d.lines)
+	if i := slices.IndexFunc(d.decls, outline.Decl.IsFunc); i >= 0 {
+		end = d.decls[i].Span.First - 1
+	}
+	open := false // inside a list of imports that takes several lines
+	for n := 1; n <= min(end, s.Last+maxDistance); n++ {
+		line := trimIndent(d.line(n))
+		starts := hasAnyPrefix(line, "import ", "from ", "use ", "pub use ", "using ", "#include", "#import", "require") ||
+			strings.Contains(line, "= require(")
+		if starts || open {
+			s = excerpt.Span{First: cmp.Or(s.First, n), Last: n}
+			open = strings.HasSuffix(line, "(") || strings.HasSuffix(line, "{") || open && !hasAnyPrefix(line, ")", "}")
+		}
+	}
+	return s
 }
 
 func (d *document) whole() excerpt.Span { return excerpt.Span{First: 1, Last: len(d.lines)} }

@@ -8,10 +8,10 @@ import (
 )
 
 // The size of a piece. A declaration within these bounds is shown whole or not at all.
-var (
+const (
 	minPieceLines = 5
-	maxPieceLines = 30
-	maxPieceChars = 1500
+	maxPieceLines = 36
+	maxPieceChars = 1800
 )
 
 // A piece is the unit that is ranked and shown: a short declaration with its comment, part of a
@@ -28,7 +28,7 @@ func (d *document) cutPieces(head int) {
 	}
 	first := head + 1
 	for _, next := range d.boundaries() {
-		if next-first >= minPieceLines || next > len(d.lines) && next > first {
+		if next-first >= minPieceLines || next > first && (next > len(d.lines) || next == d.imports.Last+1) {
 			d.split(excerpt.Span{First: first, Last: next - 1})
 			first = next
 		}
@@ -46,7 +46,7 @@ func (d *document) cutPieces(head int) {
 // boundaries lists, in order, the lines at which a declaration's comment starts, those that follow
 // a declaration, and the line after the last.
 func (d *document) boundaries() []int {
-	lines := []int{len(d.lines) + 1}
+	lines := []int{d.imports.Last + 1, len(d.lines) + 1}
 	for _, decl := range d.decls {
 		first, next := d.commentAbove(decl.Span.First, 1), decl.Span.Last+1
 		for next <= len(d.lines) && d.blank(next) {

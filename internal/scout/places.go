@@ -16,7 +16,8 @@ const (
 	otherFile
 )
 
-var otherWeight float32 = 0.5
+// otherWeight is the worth of words that may be about another file.
+const otherWeight = 0.5
 
 // read takes the terms and places from a passage. A line is about the files that it names, or else
 // about the one named last in its section, or else the one named first.
@@ -70,8 +71,8 @@ func subjectOf(names []mention) subject {
 
 func (c *cues) readLine(p passage, line string, names []mention, about subject, code bool) {
 	switch {
-	case p.voice == inResult && about == otherFile:
-	case p.voice == inResult:
+	case p.pointer == bySearch && about == otherFile:
+	case p.voice == inResult && about != otherFile:
 		c.terms.add(line, inResult, p.weight, true)
 	case about == thisFile:
 		c.terms.add(line, aboutFile, p.weight, code)
@@ -118,6 +119,13 @@ func placesAround(line string, names []mention, i int) []excerpt.Span {
 		to = names[i+1].first
 	}
 	spans := placesInProse(line[from:to])
+	if strings.HasPrefix(line, "|") { // a row of a table, with a column of line numbers
+		for cell := range strings.SplitSeq(line[names[i].end:to], "|") {
+			if strings.Trim(cell, "0123456789 ,-~") == "" {
+				spans = append(spans, numberList(strings.TrimLeft(cell, " ~"))...)
+			}
+		}
+	}
 	if after := strings.TrimLeft(line[names[i].end:to], "`*"); hasAnyPrefix(after, ":", "(", "-", "#") {
 		if after[0] == ':' {
 			return append(spans, numberList(after[1:])...)
@@ -140,6 +148,9 @@ func placesInProse(text string) (spans []excerpt.Span) {
 				spans = append(spans, numberList(rest)...)
 			}
 		} else if rest, ok := strings.CutPrefix(rest, "ine"); ok {
+			if label, list, ok := strings.Cut(rest[:min(len(rest), 200)], ": "); ok && len(label) < 16 && !strings.ContainsAny(label, "0123456789") && hasAnyPrefix(label, "s ", " ") {
+				rest = list // "Lines to change: 12, 20"
+			}
 			spans = append(spans, numberList(strings.TrimLeft(rest, "s ~:#\"`*(="))...)
 		}
 	}

@@ -120,7 +120,14 @@ func (s search) find(q query) []*finding {
 	for _, f := range all {
 		f.rate(q, &table, func(t int32) float64 { return math.Log(1 + float64(len(all))/max(holders[t], 1)) })
 	}
-	slices.SortStableFunc(all, func(a, b *finding) int { return cmp.Compare(b.score, a.score) })
+	// Among places that match equally, or not at all, those in a file that matches well come first.
+	best := map[*document]float64{}
+	for _, f := range all {
+		best[f.doc] = max(best[f.doc], f.score)
+	}
+	slices.SortStableFunc(all, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(best[b.doc], best[a.doc]))
+	})
 	return all
 }
 

@@ -17,6 +17,8 @@ type term uint32
 
 func newTerm(hash uint32, kind termKind) term { return term(hash&^3 | uint32(kind)) }
 
+func nameTerm(name string) term { return newTerm(hashOf(name, 0), identifier) }
+
 func (t term) kind() termKind { return termKind(t & 3) }
 
 // A termTable holds the terms of the cues. A file has tens of thousands of terms to look up, and

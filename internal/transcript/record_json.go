@@ -81,7 +81,7 @@ func (j JSON) next() (value, rest JSON) {
 				return j[:i], j[i:]
 			}
 			depth--
-		case ',', ':', ' ':
+		case ',', ':', ' ', '\t', '\r', '\n':
 			if depth == 0 {
 				return j[:i], j[i:]
 			}

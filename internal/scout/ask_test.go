@@ -1,0 +1,106 @@
+package scout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+)
+
+const leasePy = `import time
+
+GRACE_SECONDS = 30
+
+class Lease:
+    def renew(self, owner):
+        """Extend the deadline for its holder."""
+        self.deadline = time.time() + GRACE_SECONDS
+
+    def release(self):
+        raise RuntimeError("connection refused by peer")
+
+class Pool:
+    def renew(self):
+        pass
+# See also legacy_handover.
+`
+
+func ask(t *testing.T, query string, picker excerpt.Picker) Answer {
+	return Ask(t.Context(), Question{Query: query, Picker: picker, Files: []File{
+		{Path: "store.go", Source: []byte(goSource(600))}, {Path: "py/lease.py", Source: []byte(leasePy)},
+	}})
+}
+
+func TestAskCitesTheBestPlaceFirst(t *testing.T) {
+	last := stepSpan(599)
+	for query, want := range map[string]string{
+		stepName(599):                     fmt.Sprintf("store.go:L%d-L%d func %s(s *Store, count int) error {\n", last.First, last.Last, stepName(599)),
+		"where is Pool.renew defined?":    "py/lease.py:L14-L15 def renew(self):\n",
+		"Lease::renew()":                  "py/lease.py:L6-L8 def renew(self, owner):\n",
+		"how are deadlines extended":      "py/lease.py:L6-L8 def renew(self, owner):\n  L7 \"\"\"Extend",
+		`who raises "refused by peer"?`:   "py/lease.py:L10-L11 def release(self):\n  L11 raise",
+		"GRACE_SECONDS":                   "py/lease.py:L3-L3 GRACE_SECONDS = 30\n",
+		"legacy_handover":                 "py/lease.py:L16-L16 # See also",
+		"find release in lease.py please": "py/lease.py:L10-L11 def release(self):\n",
+		"andove":                          "py/lease.py:L16-L16",
+	} {
+		if a := ask(t, query, nil); !strings.HasPrefix(a.Text, want) || !a.Found || len(a.Missing) > 0 {
+			t.Errorf("%s:\n%swant %s", query, a.Text, want)
+		}
+	}
+}
+
+func TestOnlyTheSearchSaysNotFound(t *testing.T) {
+	for query, want := range map[string]string{
+		"where is FrobnicateStore defined?": "FrobnicateStore",
+		"where is the frobnicate function":  "frobnicate",
+		"`Lease.revoke`":                    "Lease.revoke",
+		"quantum banana":                    "quantum banana",
+	} {
+		if a := ask(t, query, picking("")); a.Text != NotFound+want+"\n" || a.Found {
+			t.Errorf("%s:\n%s", query, a.Text)
+		}
+	}
+	if a := ask(t, "legacy_handover", picking("nothing")); !a.Found || strings.Contains(a.Text, NotFound) {
+		t.Errorf("a model that picks nothing hid a match:\n%s", a.Text)
+	}
+	if a := ask(t, "GRACE_SECONDS and GRACE_MINUTES", nil); !slices.Equal(a.Missing, []string{"GRACE_MINUTES"}) || !a.Found {
+		t.Errorf("one of two symbols:\n%s", a.Text)
+	}
+	if a := ask(t, "Grace_Seconds", nil); !a.Found || !strings.Contains(a.Text, "Nothing is spelt exactly Grace_Seconds") {
+		t.Errorf("another case:\n%s", a.Text)
+	}
+}
+
+func TestAnswerIsShort(t *testing.T) {
+	a := ask(t, "s.flush", nil)
+	if len(a.Text) > DefaultTokens*21/10 || !strings.Contains(a.Text, fmt.Sprintf("%d more places", 600-len(a.Citations))) {
+		t.Errorf("%d characters:\n%s", len(a.Text), a.Text)
+	}
+}
+
+func TestModelSeesCandidatesAndLeads(t *testing.T) {
+	a := ask(t, "where is a deadline given up", pickerFunc(func(q excerpt.Question) ([]excerpt.Span, error) {
+		if len(q.Candidates) > maxCandidates || !strings.Contains(q.Task, "given up") {
+			t.Errorf("%d candidates for %q", len(q.Candidates), q.Task)
+		}
+		return picking("def release")(q)
+	}))
+	if !a.ByModel || !strings.HasPrefix(a.Text, "py/lease.py:L10-L11 def release(self):\n") || !strings.Contains(a.Text, "def renew") {
+		t.Errorf("answer:\n%s", a.Text)
+	}
+}
+
+func TestAskSkipsSecretAndBinaryFiles(t *testing.T) {
+	a := Ask(t.Context(), Question{Query: "API_KEY", Files: []File{
+		{Path: ".env", Source: []byte("API_KEY=hunter2\n")},
+		{Path: "link.txt", Source: []byte("API_KEY=hunter2\n"), Secret: true},
+		{Path: "a.bin", Source: []byte("\x00API_KEY=hunter2\n")},
+	}})
+	want := "[spillway] Skipped (may hold secrets): .env, link.txt\n[spillway] Skipped (binary): a.bin\n[spillway] No file was searched.\n"
+	if a.Text != want {
+		t.Errorf("answer:\n%s", a.Text)
+	}
+}
