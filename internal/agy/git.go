@@ -3,11 +3,16 @@ package agy
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/spillway-hook/spillway/internal/disk"
 )
+
+const maxSettings = 1 << 20
 
 // GitLines returns the read-only commands that research may run. agy allows one once its settings
 // hold the rule command(<line>). They are whole lines because on Windows it matches no prefixes.
@@ -19,6 +24,19 @@ func GitLines() []string {
 	}
 }
 
+// AllowedGitLines returns those of GitLines that agy's settings in a home folder let it run. Offering
+// it another would end its turn with no answer.
+func AllowedGitLines(home string) []string {
+	data, _ := disk.Read(filepath.Join(home, ".gemini", "antigravity-cli", "settings.json"), maxSettings) // no file, no rules
+	rules := gjson.GetBytes(data, "permissions.allow").Array()
+	return slices.DeleteFunc(GitLines(), func(line string) bool {
+		return !slices.ContainsFunc(rules, func(rule gjson.Result) bool {
+			words, ok := strings.CutPrefix(rule.Str, "command(")
+			return ok && strings.HasPrefix(line+" ", strings.TrimSuffix(words, ")")+" ")
+		})
+	})
+}
+
 var worktreeConfig = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?im)^\s*worktreeConfig\s*(=\s*(true|yes|on|1)\s*)?([#;].*)?$`)
 })
@@ -26,16 +44,15 @@ var worktreeConfig = sync.OnceValue(func() *regexp.Regexp {
 // RepoProblem describes a setting of the repository at root that is known to break agy, or
 // returns "". It changes nothing.
 func RepoProblem(root string) string {
-	const limit = 1 << 20
 	gitDir := filepath.Join(root, ".git")
-	if pointer, err := disk.Read(gitDir, limit); err == nil { // a linked worktree
+	if pointer, err := disk.Read(gitDir, maxSettings); err == nil { // a linked worktree
 		gitDir = follow(root, strings.TrimPrefix(string(pointer), "gitdir:"))
-		if common, err := disk.Read(filepath.Join(gitDir, "commondir"), limit); err == nil {
+		if common, err := disk.Read(filepath.Join(gitDir, "commondir"), maxSettings); err == nil {
 			gitDir = follow(gitDir, string(common))
 		}
 	}
 	path := filepath.Join(gitDir, "config")
-	if config, err := disk.Read(path, limit); err != nil || !worktreeConfig().Match(config) {
+	if config, err := disk.Read(path, maxSettings); err != nil || !worktreeConfig().Match(config) {
 		return ""
 	}
 	return path + " sets extensions.worktreeConfig, which is known to break agy in that folder. Spillway's private copies " +

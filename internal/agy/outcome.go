@@ -50,8 +50,8 @@ type Result struct {
 	Context int
 	// Responses counts the model's steps in this turn.
 	Responses int
-	// InputSoFar and TokensSoFar add up over the whole conversation.
-	InputSoFar, TokensSoFar int
+	// These add up over the whole conversation.
+	Turns, InputSoFar, TokensSoFar int
 }
 
 // An ending is what is known of a run besides its events.
@@ -66,7 +66,7 @@ func (s *stream) result(end ending) Result {
 		Text:         strings.TrimSpace(s.final.Get("response").Str),
 		Conversation: cmp.Or(s.final.Get("conversation_id").Str, s.conversation),
 		Writes:       s.writes, Unguarded: s.permissions == "always-proceed",
-		Context: s.context, Responses: s.responses,
+		Context: s.context, Responses: s.responses, Turns: int(s.final.Get("num_turns").Int()),
 		InputSoFar: inputTokens(s.final.Get("usage")), TokensSoFar: int(s.final.Get("usage.total_tokens").Int()),
 	}
 	if !IsName(r.Conversation) {

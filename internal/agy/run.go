@@ -126,7 +126,7 @@ func (c Client) In(dir, ceiling string) Client {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(folderVariables, name)
 	})
-	c.Env = append(c.Env, "PWD="+dir, "GIT_CEILING_DIRECTORIES="+ceiling)
+	c.Env = append(c.Env, "PWD="+dir, "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES="+ceiling)
 	return c
 }
 

@@ -27,7 +27,7 @@ import (
 
 const (
 	pollInterval = 25 * time.Millisecond
-	maxStateFile = 8 << 20
+	maxStateFile = 128 << 20 // a job holds a whole answer
 )
 
 // ErrOff means that the policy forbids every cloud call.
@@ -128,7 +128,7 @@ func newID(kind string, now time.Time) string {
 	return fmt.Sprintf("%s-%013d-%x", kind, now.UnixMilli(), random)
 }
 
-// prune removes all but the most recently changed entries of a folder.
+// prune removes all but the most recently changed entries of a folder. It spares running jobs.
 func prune(dir string, keep int) {
 	entries, _ := os.ReadDir(dir) // what cannot be listed can wait
 	if len(entries) <= keep {
@@ -142,7 +142,9 @@ func prune(dir string, keep int) {
 	}
 	slices.SortFunc(entries, func(a, b os.DirEntry) int { return changed[b.Name()].Compare(changed[a.Name()]) })
 	for _, entry := range entries[keep:] {
-		_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		if path := filepath.Join(dir, entry.Name()); !held(filepath.Join(path, jobLock)) {
+			_ = os.RemoveAll(path)
+		}
 	}
 }
 
