@@ -29,6 +29,8 @@ type Task struct {
 	Conversation string
 	// Report is the file name of an HTML report to ask for and keep.
 	Report string
+	// Env, if set, replaces the environment of agy, for the sake of the commands that it may run.
+	Env []string
 	// Started, if set, is called when the task leaves the queue.
 	Started func()
 }
@@ -61,8 +63,11 @@ type visit struct {
 // whole answer and any edit was applied; the Answer then holds whatever there is.
 func (g *Governor) Delegate(ctx context.Context, task Task) (Answer, error) {
 	client, err := g.Client()
-	if err = cmp.Or(g.permit(task), err); err != nil {
+	if err = cmp.Or(g.Permit(task), err); err != nil {
 		return Answer{}, err
+	}
+	if task.Env != nil {
+		client.Env = task.Env
 	}
 	wanted := anySeat
 	if task.Conversation != "" {
@@ -84,8 +89,8 @@ func (g *Governor) Delegate(ctx context.Context, task Task) (Answer, error) {
 	return v.conclude(reply, cmp.Or(err, ctx.Err()))
 }
 
-// permit refuses a task before it waits or costs anything.
-func (g *Governor) permit(task Task) error {
+// Permit says why Delegate would refuse a task outright, or returns nil.
+func (g *Governor) Permit(task Task) error {
 	switch p := g.config.Policy; {
 	case strings.TrimSpace(task.Prompt) == "":
 		return errors.New("the prompt is empty; say what agy should do")
@@ -98,7 +103,8 @@ func (g *Governor) permit(task Task) error {
 		return errors.New("refused: a shell for agy needs cloud.allow_shell = true in the user's own spillway.toml " +
 			"(or AGY_ALLOW_SKIP_PERMISSIONS=1); ask for the edit alone, then run the commands yourself")
 	}
-	return agy.CheckPrompt(task.Prompt)
+	_, err := g.Client()
+	return cmp.Or(err, agy.CheckPrompt(task.Prompt))
 }
 
 // turn is one call within a visit. Each model that it tries finds a copy as fresh as the first did.

@@ -40,7 +40,10 @@ func (v *visit) brief(summary string, isNew bool) string {
 	default:
 		line("Make the change and no other. Then say briefly what you changed.")
 	}
-	switch gitLines := agy.AllowedGitLines(settings.Home(v.config.Getenv)); {
+	gitLines := slices.DeleteFunc(agy.AllowedGitLines(settings.Home(v.config.Getenv)), func(line string) bool {
+		return v.Workspace.CheckCommand(strings.Fields(line)) != nil
+	})
+	switch {
 	case v.Mode == agy.SkipPermissions:
 		line("You may run commands, but do not commit: only changes to files are kept.")
 	case len(gitLines) > 0:
