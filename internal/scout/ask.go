@@ -45,6 +45,7 @@ type Answer struct {
 	Citations []Citation
 	Missing   []string // the symbols that a search of the full text did not find
 	Found     bool     // there is a citation
+	Sure      bool     // the search alone settles it: the query names symbols, or one place holds most of its words
 	ByModel   bool     // the Picker's choice was used
 }
 
@@ -58,11 +59,17 @@ func Ask(ctx context.Context, q Question) Answer {
 		notes = append(notes, excerpt.Header+" The query has nothing to search for; name a symbol or describe the code.")
 	} else if len(s.files) == 0 {
 		notes = append(notes, excerpt.Header+" No file was searched.")
-	} else if wanted, a.Missing = s.check(wanted); len(wanted.symbols)+len(wanted.words) > 0 {
-		places = s.find(wanted)
-		a.ByModel = consultAbout(ctx, q, places)
+	} else {
+		var present query
+		present, a.Missing = s.check(wanted)
+		// Only a model can answer a question that shares no word with the files.
+		if len(present.symbols)+len(present.words) > 0 || len(wanted.symbols) == 0 && q.Picker != nil {
+			places = s.find(present)
+			a.ByModel = consultAbout(ctx, q, places)
+		}
+		a.Sure = len(wanted.symbols) > 0 || len(places) > 0 && 3*len(places[0].terms) >= 2*len(wanted.words)
 		places = worthCiting(places)
-		notes = append(notes, s.inexact(wanted.symbols)...)
+		notes = append(notes, s.inexact(present.symbols)...)
 	}
 	const charsPerTenTokens = 21 // the fewest measured, so that the bound holds
 	a.write(places, notes, cmp.Or(max(q.MaxTokens, 0), DefaultTokens)*charsPerTenTokens/10)
@@ -155,7 +162,7 @@ func worthCiting(places []*finding) []*finding {
 	weak := places[0].score * 0.4
 	places = slices.DeleteFunc(places, func(p *finding) bool { return !p.picked && !p.literal && p.score <= weak })
 	slices.SortStableFunc(places, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(flag(b.declares), flag(a.declares)), cmp.Compare(flag(b.picked), flag(a.picked)))
+		return cmp.Or(cmp.Compare(oneIf(b.declares), oneIf(a.declares)), cmp.Compare(oneIf(b.picked), oneIf(a.picked)))
 	})
 	return places
 }

@@ -57,11 +57,13 @@ func TestOnlyTheSearchSaysNotFound(t *testing.T) {
 		"where is FrobnicateStore defined?": "FrobnicateStore",
 		"where is the frobnicate function":  "frobnicate",
 		"`Lease.revoke`":                    "Lease.revoke",
-		"quantum banana":                    "quantum banana",
 	} {
-		if a := ask(t, query, picking("")); a.Text != NotFound+want+"\n" || a.Found {
+		if a := ask(t, query, picking("")); a.Text != NotFound+want+"\n" || a.Found || !a.Sure {
 			t.Errorf("%s:\n%s", query, a.Text)
 		}
+	}
+	if a := ask(t, "quantum banana", picking(stepName(2))); !strings.HasPrefix(a.Text, NotFound+"quantum banana\nstore.go:L49-L66 ") || a.Sure {
+		t.Errorf("words that only a model can place:\n%s", a.Text)
 	}
 	if a := ask(t, "legacy_handover", picking("nothing")); !a.Found || strings.Contains(a.Text, NotFound) {
 		t.Errorf("a model that picks nothing hid a match:\n%s", a.Text)

@@ -97,7 +97,7 @@ func fit(examples []example) (w signals) {
 			}
 		}
 		for k := range w {
-			rest := prior * float64(flag(k < sigShape))
+			rest := prior * float64(oneIf(k < sigShape))
 			velocity[k] = momentum*velocity[k] + gradient[k]/float64(len(examples)) - pull*(float64(w[k])-rest)
 			if w[k] += float32(rate * velocity[k]); k < sigShape {
 				w[k] = max(w[k], floor)

@@ -2,6 +2,7 @@ package scout
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
@@ -15,7 +16,7 @@ const (
 )
 
 // consult lets a model choose among the declarations that the rules are not sure of, and raises
-// its choice in the ranking. The rules keep half of the view, so a poor model costs little.
+// its choice in the ranking. Each gets a third of the view, so a poor model costs little.
 func (d *document) consult(ctx context.Context, picker excerpt.Picker, c *cues, ranking []float64, budget int) bool {
 	if picker == nil || c.prompt == "" && c.remark == "" {
 		return false
@@ -40,7 +41,7 @@ func (d *document) consult(ctx context.Context, picker excerpt.Picker, c *cues, 
 	if err != nil {
 		return false
 	}
-	raised, used := ranking[order[max(sure-1, 0)]], false
+	raised, used := math.Nextafter(ranking[order[sure]], math.Inf(1)), false
 	room := budget / 3
 	for _, group := range q.Candidates {
 		if n := group[0].Number; slices.ContainsFunc(picks, func(s excerpt.Span) bool { return s.First <= n && n <= s.Last }) {

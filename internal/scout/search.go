@@ -186,7 +186,7 @@ func (f *finding) note(n int, lower string, table *termTable, literals []string)
 	for _, literal := range literals {
 		if strings.Contains(lower, strings.ToLower(literal)) {
 			f.literal = true
-			value += inAnyCase + exactly*int(flag(hasWord(line, literal)))
+			value += inAnyCase + exactly*int(oneIf(hasWord(line, literal)))
 		}
 	}
 	if value > f.bestValue || value > 0 && value == f.bestValue && n == f.line {
@@ -205,12 +205,12 @@ func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
 			f.score += inName * rarity(t)
 		}
 	})
-	f.score += holdsSymbol * float64(flag(f.literal))
+	f.score += holdsSymbol * float64(oneIf(f.literal))
 	for _, symbol := range q.symbols {
 		parts := partsOf(symbol)
 		if f.name == symbol || f.name == lastOf(parts) {
 			f.declares = true
-			f.score += declaresSymbol * float64(1+flag(slices.Contains(parts, f.owner)))
+			f.score += declaresSymbol * float64(1+oneIf(slices.Contains(parts, f.owner)))
 		}
 	}
 }

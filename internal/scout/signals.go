@@ -137,7 +137,7 @@ func (d *document) scorePlaces(all []signals, places []place) {
 		weight := p.weight * dilution(p.Span)
 		for i, to := d.piecesOf(excerpt.Span{First: p.First - near, Last: min(p.Last, len(d.lines)) + near}); i < to; i++ {
 			away := max(0, d.pieces[i].First-p.Last, p.First-d.pieces[i].Last)
-			all[i].raise(sigPointed+int(p.pointer), weight*flag(away == 0))
+			all[i].raise(sigPointed+int(p.pointer), weight*oneIf(away == 0))
 			all[i].raise(sigNear+int(p.pointer), weight*(1-float32(away)/near))
 		}
 		if owner := d.pieces[d.pieceAt(p.First)].owner; owner >= 0 && p.pointer != byRead {
@@ -164,20 +164,20 @@ func (d *document) scoreShape(all []signals) {
 		s := &all[i]
 		for _, line := range d.lines[p.First-1 : p.Last] {
 			inConflict = inConflict || strings.HasPrefix(line, "<<<<<<< ")
-			s.raise(sigConflict, flag(inConflict))
+			s.raise(sigConflict, oneIf(inConflict))
 			inConflict = inConflict && !strings.HasPrefix(line, ">>>>>>> ")
 		}
-		s[sigImports] = flag(overlap(p.Span, d.imports) > 0)
-		s[sigLast] = flag(i == len(d.pieces)-1)
-		s[sigLastTest] = flag(tests && p.Last > len(d.lines)-lastLines)
-		s[sigOpens] = flag(p.owner >= 0 && d.decls[p.owner].Span.First >= p.First)
+		s[sigImports] = oneIf(overlap(p.Span, d.imports) > 0)
+		s[sigLast] = oneIf(i == len(d.pieces)-1)
+		s[sigLastTest] = oneIf(tests && p.Last > len(d.lines)-lastLines)
+		s[sigOpens] = oneIf(p.owner >= 0 && d.decls[p.owner].Span.First >= p.First)
 		s[sigSize] = float32(math.Log(float64(p.cost+pieceOverhead) / typicalCost))
 	}
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-func flag(b bool) float32 {
+func oneIf(b bool) float32 {
 	if b {
 		return 1
 	}
