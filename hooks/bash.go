@@ -25,12 +25,13 @@ func (g Engine) beforeBash(e Event) error {
 		return nil
 	}
 	class := shell.Classify(command)
-	data := class.Kind == shell.Data && !shell.Matches(command, g.Policy.Bash.Always)
-	if data || class.Off || spool.Mentioned(command) != "" || shell.Matches(command, g.Policy.Bash.Never) || !g.may("Bash") {
+	if class.Off || spool.Mentioned(command) != "" || shell.Matches(command, g.Policy.Bash.Never) || !g.may("Bash") {
 		return nil
 	}
+	// Data gets a ticket too: when it fails, the host would lose its end and save no copy.
+	data := class.Kind == shell.Data && !shell.Matches(command, g.Policy.Bash.Always)
 	return g.Session.Issue(e.UseID, command, session.Ticket{
-		Issued: g.Now, Project: e.projectSlug(), Policy: g.Policy.Bash, OnlyIfCut: g.backedOff(e, ledger.Digest),
+		Issued: g.Now, Project: e.projectSlug(), Policy: g.Policy.Bash, OnlyIfCut: data || g.backedOff(e, ledger.Digest),
 	})
 }
 
