@@ -42,7 +42,7 @@ func Edit(file []byte, key, value string) ([]byte, error) {
 		newline = "\r\n"
 	}
 	text := assign(string(data), key, literal, newline)
-	if _, ok := firstKey(text); !ok {
+	if md, err := toml.Decode(withoutComments([]byte(text)), &doc); err != nil || !md.IsDefined(strings.Split(key, ".")...) {
 		return nil, fmt.Errorf("%s is part of a table written in a form that cannot be edited; change it by hand", key)
 	}
 	return encoding.Encode([]byte(text)), nil
