@@ -22,8 +22,7 @@ import (
 )
 
 // limitNote goes out before the permission check, so it says nothing of the file.
-const limitNote = excerpt.Header + " This Read is limited to part of the file. If no view of the rest follows, " +
-	"repeat it to get the whole file, or use offset and limit."
+const limitNote = excerpt.Header + " This Read is limited to part of the file. If no view follows, repeat it for the whole file."
 
 // wholeRead reports whether a Read asks for no particular part.
 func wholeRead(e Event) bool {

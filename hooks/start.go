@@ -6,9 +6,8 @@ import (
 	"github.com/spillway-hook/spillway/internal/session"
 )
 
-const startNote = excerpt.Header + " Long build, test and lint output and whole Reads of large files arrive as exact excerpts, " +
-	"so there is no need to pipe to tail. `[… N-M]` marks lines left out: Read the named file with offset and limit, " +
-	"or grep it, instead of rerunning. Prefix a command with SPILLWAY=off to get all of its output."
+const startNote = excerpt.Header + " Long build and test output and large whole-file Reads arrive as exact excerpts; no need for tail. " +
+	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. Prefix a command with SPILLWAY=off for all its output."
 
 // start forgets what an agent no longer holds, and explains the marks.
 func (g Engine) start(e Event) (Decision, error) {

@@ -1,0 +1,55 @@
+package shell
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func hostScript(quoted string) string {
+	return `source snapshot.sh && x=$(( && eval "$(other init)" && eval ` + quoted + " < /dev/null && pwd -P >| /tmp/claude-1-cwd"
+}
+
+func TestEvaluated(t *testing.T) {
+	for script, want := range map[string]string{
+		hostScript("make"):                            "make",
+		hostScript(`'echo '"'"'a b'"'"' && eval x'`):  `echo 'a b' && eval x`,
+		hostScript(`"echo \"it's\" \$HOME"`):          `echo "it's" $HOME`,
+		"a && eval 'cat <<E\nx\nE' && pwd -P >| file": "cat <<E\nx\nE",
+	} {
+		if got, ok := Evaluated(script); got != want || !ok {
+			t.Errorf("%s: got %q, %v", script, got, ok)
+		}
+	}
+	if got, ok := Evaluated("make && eval 'x"); ok {
+		t.Errorf("found %q", got)
+	}
+}
+
+func FuzzEvaluated(f *testing.F) {
+	f.Add(`cd 'a b' && eval "$x" \ # é`)
+	f.Fuzz(func(t *testing.T, command string) {
+		Evaluated(command)
+		Core(command)
+		if !utf8.ValidString(command) || strings.ContainsAny(command, "\x00\r") {
+			return
+		}
+		if got, ok := Evaluated(hostScript("'" + strings.ReplaceAll(command, "'", `'"'"'`) + "'")); got != command || !ok {
+			t.Errorf("got %q, %v", got, ok)
+		}
+	})
+}
+
+func TestCore(t *testing.T) {
+	const want = "cd app go test -v ./..."
+	for _, line := range []string{
+		"cd app && go test -v ./...", "cd app; SPILLWAY=off go test -v ./... 2>&1 | grep x | tail -50 || true",
+	} {
+		if got := Core(line); got != want {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+	if Core("python - <<E\n1\nE") == Core("python - <<E\n2\nE") {
+		t.Error("two scripts have one core")
+	}
+}
