@@ -32,7 +32,7 @@ func (d *document) consult(ctx context.Context, picker excerpt.Picker, c *cues, 
 	q := excerpt.Question{Task: d.task(c), MaxSpans: maxPicks}
 	offered := map[int]excerpt.Span{} // a line, and what picking it shows
 	for _, i := range order[sure:min(len(order), sure+maxCandidates)] {
-		if n, s := d.representative(i); n > 0 && offered[n].Len() == 0 {
+		if n, s := d.representative(i); n > 0 && offered[n].First == 0 {
 			offered[n] = s
 			q.Candidates = append(q.Candidates, []excerpt.Line{{Number: n, Text: clip(d.line(n), candidateChars)}})
 		}
