@@ -254,6 +254,10 @@ func (c *classifier) call(call *syntax.CallExpr) output {
 			return output{fromScript, "echo"}
 		}
 		return output{silent, "echo"}
+	case "sed", "perl":
+		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") || listed("-pi -Ei --in-place", word) }) {
+			return output{silent, name}
+		}
 	case "cat", "tail", "head":
 		if out, ok := c.written[words[len(words)-1]]; ok && out.sources != silent && len(operands(words[1:])) == 1 {
 			return out

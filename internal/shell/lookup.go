@@ -123,6 +123,9 @@ func asksForData(args []string, more string) bool {
 
 // noteRequests records what a building or testing command asks to see besides its verdict.
 func (c *Class) noteRequests(words []string) {
+	c.Prints = c.Prints || listed(uncaptured, program(words[0])) || slices.Contains(words, "--test") ||
+		len(words) > 1 && words[1] == "test" && listed(uncapturedByTest, program(words[0]))
+	tests := strings.Contains(strings.Join(words, " "), "test")
 	for i, arg := range words {
 		name := flagName(arg)
 		if !strings.Contains(name, "/") || i == 0 {
@@ -131,13 +134,7 @@ func (c *Class) noteRequests(words []string) {
 			c.Measures = c.Measures || !negated && anyListed(measureWords, parts)
 			c.Tables = c.Tables || !negated && anyListed(tableWords, parts)
 		}
-		c.Prints = c.Prints || listed(printFlags, name) || strings.Contains(arg, "::") || selectsLine(arg) ||
-			len(arg) <= 5 && arg != "" && arg[0] == '-' && strings.Trim(arg[1:], "vxq") == "s"
+		uncaptures := strings.HasPrefix(arg, "-") && strings.Trim(arg[1:], "vxq") == "s" // pytest -xvs
+		c.Prints = c.Prints || tests && (listed(printFlags, name) || uncaptures || arg == "-v" && program(words[0]) == "go")
 	}
-}
-
-// selectsLine reports whether arg has the form of "cart_spec.rb:12".
-func selectsLine(arg string) bool {
-	file, line, ok := strings.Cut(arg, ":")
-	return ok && strings.Contains(file, ".") && isNumber(line)
 }

@@ -19,11 +19,10 @@ var tools = []tool{
 	{names: "cd pushd popd export unset set source . true false : exit return test [ sleep wait mkdir rmdir rm cp mv ln touch " +
 		"chmod chown kill pkill trap umask ulimit shift read break continue clear sync hash shopt setopt deactivate nvm"},
 	{names: "cat tac head tail less more bat nl grep egrep fgrep zgrep zcat rg ag ack find fd ls tree stat file du df wc sort uniq " +
-		"cut tr paste join comm column fold rev tee awk gawk jq yq xmllint diff cmp xxd od hexdump strings base64 seq ps top lsof " +
+		"cut tr paste join comm column fold rev tee sed awk gawk jq yq xmllint diff cmp xxd od hexdump strings base64 seq ps top lsof " +
 		"ss netstat printenv man which type sqlite3 psql mysql redis-cli mongosh duckdb curl wget http dig gh glab aws gcloud az " +
 		"kubectl journalctl dmesg systemctl nm objdump readelf ldd javap sha256sum md5sum cloc tokei pdftotext openssl history",
 		bare: fromData, other: fromData},
-	{names: "sed", bare: fromData, other: fromData},
 	{names: "git hg svn jj", bare: fromData, other: fromData, quiet: "add checkout switch restore reset init fetch mv rm apply",
 		logs: "clone submodule_update"},
 
@@ -107,8 +106,10 @@ const (
 	dataFlags = "--help -help -h --version -version --list --listTests --listFiles --listFilesOnly --collect-only --dry-run --dryrun " +
 		"--showConfig --show-config --show-settings --show-files --explain --diff --statistics --gtest_list_tests"
 	// printFlags select tests by name, or let their prints through.
-	printFlags = "--capture --nocapture --no-capture --show-output -run -k -t -g --grep --testNamePattern --test-name-pattern " +
-		"--filter --tests -Dtest --gtest_filter --example --name --exact --disable-console-intercept"
+	printFlags = "--capture --nocapture --no-capture --show-output --log-cli-level -rP -run --filter --tests -Dtest --gtest_filter"
+	// These runners always let prints through, and these do with the verb "test".
+	uncaptured       = "unittest jest vitest mocha ava jasmine tap tape rspec phpunit pest busted prove"
+	uncapturedByTest = "npm pnpm yarn bun deno mix rails dart flutter swift zig"
 
 	// Words in the names of tasks and scripts.
 	dataTasks = "help list ls print show dump export report stats status info tree dependencies insight tasks properties projects " +

@@ -23,8 +23,10 @@ type block struct {
 	// cause is a hash of what the block's messages say, and family one of their templates.
 	// Both are 0 for a title with nothing under it.
 	cause, family uint32
-	// How many earlier blocks have the same cause and the same family, and how many in all the cause.
-	sameCause, sameFamily, causeTotal int
+	// How many earlier blocks have the same cause and the same family, and how many have in all.
+	sameCause, sameFamily, causeTotal, familyTotal int
+	// echo is set when an earlier block has the same head and cause, as in a tool's closing recap.
+	echo bool
 }
 
 // reach is how many lines with nothing of note end a block.
@@ -37,7 +39,7 @@ func (g *log) findBlocks() []block {
 	for i := range g.lines {
 		l := &g.lines[i]
 		k := g.opens(l)
-		if open != nil && (quiet > reach || !g.follows(i) || g.closes(open, l)) {
+		if open != nil && (quiet > reach || !g.follows(i) || g.closes(open, i)) {
 			open = nil
 		}
 		if k != noBlock && (open == nil || !g.absorbs(open, i, k)) {
@@ -76,22 +78,37 @@ func (g *log) opens(l *line) kind {
 		return noBlock
 	case l.role == title:
 		return named
-	case l.role == problem || l.level == errorLevel && l.said > 0 && l.role == finding:
+	case l.level == errorLevel && l.role == problem && !l.has(located) && g.levels > 20 && g.roles[passed] > 20:
+		return logged
+	case l.role == problem || l.level == errorLevel && l.role == finding && !isDigit(byteAt(l.body, int(l.said)-2)):
 		return reported
 	case l.level == errorLevel:
 		return logged
 	case l.role == finding && !l.has(library), l.role == frame && strings.HasPrefix(l.body, "--> "):
 		return found
-	case l.role == plain && l.has(troubled|coloured) && g.counts[l.shape] <= 3:
+	case l.role == plain && l.has(compares) && len(l.body) > 9 && strings.EqualFold(l.body[:8], "expected"):
+		return found
+	case l.role == plain && l.has(troubled|coloured) && !l.has(listed) && g.counts[l.shape] <= 3:
 		return hinted
 	}
 	return noBlock
 }
 
 // closes reports whether l shows that the tool has moved on.
-func (g *log) closes(b *block, l *line) bool {
-	head := &g.lines[b.first]
+func (g *log) closes(b *block, i int) bool {
+	head, l := &g.lines[b.first], &g.lines[i]
 	switch l.role {
+	case plain, progress:
+		if l.has(listed) && l.indent <= head.indent && head.role != problem {
+			return true
+		}
+		if b.kind != named && l.has(located) && l.has(terse) && l.said == 0 && l.indent == 0 && g.lines[i-1].role == blank {
+			return true // the heading of the next message
+		}
+		quoted := i+1 < len(g.lines) && g.lines[i+1].role == source
+		if head.said > 0 && !head.has(terse) && l.indent <= head.indent && !quoted && (l.role == progress || g.counts[l.leadKey()] >= 8) && !isDigit(l.body[0]) {
+			return true
+		}
 	case started, step, stepPassed, subtotal, aside:
 		return true
 	case passed, tally:
@@ -106,7 +123,7 @@ func (g *log) absorbs(b *block, i int, k kind) bool {
 	deeper := l.indent > head.indent
 	switch k {
 	case hinted:
-		return deeper || i-b.first <= 12 && b.kind != relayed
+		return deeper || i-b.first <= 12 && b.kind != relayed && b.kind != warned
 	case named:
 		return b.kind == named && (head.has(opening) && testName(l.body) == testName(head.body) || deeper && strings.HasSuffix(l.body, ":") && !l.has(numeric) && i-b.first < 3)
 	case relayed:
@@ -114,6 +131,9 @@ func (g *log) absorbs(b *block, i int, k kind) bool {
 	case found:
 		if l.role == frame { // the location under a message
 			return b.kind != hinted && i-b.first <= 2
+		}
+		if l.role == plain {
+			return b.kind <= warned && b.kind != relayed
 		}
 		return b.kind <= reported && (deeper || head.said == 0 && b.kind == reported) || b.kind == warned && deeper
 	case logged:
@@ -127,7 +147,7 @@ func (g *log) absorbs(b *block, i int, k kind) bool {
 
 // groupBlocks finds the blocks that say the same thing.
 func (g *log) groupBlocks(blocks []block) {
-	causes, families := map[uint32]int{}, map[uint32]int{}
+	causes, families, heads := map[uint32]int{}, map[uint32]int{}, map[uint32]bool{}
 	for i := range blocks {
 		b := &blocks[i]
 		if strings.HasPrefix(g.lines[b.first].body, "--> ") && g.follows(b.first) {
@@ -137,13 +157,19 @@ func (g *log) groupBlocks(blocks []block) {
 		}
 		g.identify(b)
 		b.sameCause, b.sameFamily = causes[b.cause], families[b.family]
-		if !g.lines[b.first].has(elsewhere) {
+		if head := &g.lines[b.first]; !head.has(elsewhere) {
+			if key := mix(hashText(head.body), b.cause); head.has(located) || b.kind == named && !head.has(terse) {
+				if b.echo = heads[key]; b.echo {
+					continue
+				}
+				heads[key] = true
+			}
 			causes[b.cause]++
 			families[b.family]++
 		}
 	}
 	for i := range blocks {
-		blocks[i].causeTotal = causes[blocks[i].cause]
+		blocks[i].causeTotal, blocks[i].familyTotal = causes[blocks[i].cause], families[blocks[i].family]
 	}
 }
 
@@ -154,12 +180,12 @@ func (g *log) identify(b *block) {
 	}
 	if b.kind != named {
 		add(&g.lines[b.first])
-		if b.kind > reported {
+		if b.kind > reported && !g.lines[b.first].has(terse) {
 			return
 		}
 	}
 	for i := b.first + 1; i <= b.last; i++ {
-		if l := &g.lines[i]; g.states(l) && (b.kind == named || g.lines[b.first].said == 0) {
+		if l := &g.lines[i]; g.states(l) && (b.kind == named || g.lines[b.first].said == 0 || g.lines[b.first].has(terse)) {
 			add(l)
 		}
 	}

@@ -7,21 +7,17 @@ import (
 	"github.com/spillway-hook/spillway/internal/excerpt"
 )
 
-// newLine makes a line of raw text as a terminal would leave it: without escapes and control
-// characters, and with only the last state of a line that was redrawn.
-func newLine(number int, raw string) line {
-	l := line{number: number, text: strings.TrimRight(raw, "\r")}
-	for i := range len(l.text) {
-		if isControl(l.text[i]) {
-			var red bool
-			if l.text, red = stripEscapes(l.text); red {
-				l.traits |= coloured
-			}
-			l.text = lastDrawn(l.text)
-			break
+// clean returns a raw line as a terminal would leave it: without escapes and control characters,
+// and with only its last state if it was redrawn. It also reports whether any of it was red.
+func clean(raw string) (text string, red bool) {
+	text = strings.TrimRight(raw, "\r")
+	for i := range len(text) {
+		if isControl(text[i]) {
+			text, red = stripEscapes(text)
+			return lastDrawn(text), red
 		}
 	}
-	return l
+	return text, false
 }
 
 func isControl(b byte) bool { return b < ' ' && b != '\t' || b == 0x7f }

@@ -18,7 +18,7 @@ const (
 // findTrouble returns the offset of the likeliest sign of a failure in a long text, or -1.
 func findTrouble(s string) int {
 	for _, sign := range [...]string{
-		"FAIL", "Error:", "error:", "ERROR", "Exception", "panic:", "fatal", "Fatal", `:"fail`, `: "fail`, `:"error`, `: "error`, "failed:",
+		"FAIL", "Error:", "error:", "ERROR", "Exception:", "panic:", "fatal:", `:"fail`, `: "fail`, `:"error`, `: "error`, "failed:",
 	} {
 		if i := strings.Index(s, sign); i >= 0 {
 			return i
@@ -62,7 +62,7 @@ func (c *condenser) add(piece string) {
 
 func (c *condenser) line(number int) line {
 	if c.length == 0 {
-		return newLine(number, c.head)
+		return line{number: number, text: c.head}
 	}
 	var text string
 	shown := 0
@@ -74,12 +74,13 @@ func (c *condenser) line(number int) line {
 			if p.at > 0 {
 				text += " " + excerpt.Cut(max(0, p.at-shown)) + " "
 			}
-			text += newLine(number, p.text).text
+			piece, _ := clean(p.text)
+			text += piece
 			shown = p.at + countCharacters(p.text)
 		}
 	}
 	if strings.Contains(strings.TrimRight(c.tail, "\r"), "\r") && c.trouble == "" { // a progress bar
-		return newLine(number, c.tail)
+		return line{number: number, text: c.tail}
 	}
 	return line{number: number, text: text, traits: condensed}
 }

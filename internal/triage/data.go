@@ -18,6 +18,7 @@ func readEnds(ctx context.Context, src io.ReaderAt, size int64) (*log, error) {
 	ring := make([]line, endLines)
 	inKey := 0
 	err := r.each(ctx, func(l line) {
+		l.text, _ = clean(l.text)
 		l.body = strings.TrimSpace(l.text)
 		if inKey = markKey(&l, inKey); len(g.lines) < endLines {
 			g.lines = append(g.lines, l)
@@ -44,9 +45,9 @@ func preview(g *log, o Options) Result {
 	room := min(host.PreviewChars+200, o.limit()) - len(header(g.total))
 	width := narrowLine
 	if g.total <= 2 {
-		width = room/g.total - 150
+		width = max(50, room/max(1, g.total)-150)
 	}
-	for i := 0; i < len(g.lines) && p.add(i, width, max(room*3/5, width+100)); {
+	for i := 0; i < len(g.lines) && p.add(i, width, min(room, max(room*3/5, width+100))); {
 		i++
 	}
 	for i := len(g.lines) - 1; i >= 0 && p.add(i, width, room); {

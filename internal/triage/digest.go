@@ -47,7 +47,7 @@ const (
 	// hugeLineBytes times Policy.MinLines is the size past which output of few lines is long all the same.
 	hugeLineBytes = 150
 	// fewTests is the most tests in a run whose prints count as asked for.
-	fewTests = 10
+	fewTests = 8
 )
 
 // limit is the most bytes in a digest: the policy's cap, within what the host shows whole.
@@ -102,7 +102,7 @@ func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result
 	cut := host.Cuts(g.size, o.Status != 0)
 	req := request{
 		failed: o.Status != 0, tables: class.Tables, mixed: class.Kind == shell.Mixed,
-		prints: class.Measures || class.Prints && g.tests() <= fewTests,
+		prints: class.Measures || class.Prints && g.ranFewTests(),
 	}
 	r := rank(g, req)
 	if class.Kind == shell.Unknown && !r.readsAsLog(o.Status != 0) {

@@ -8,7 +8,7 @@ import (
 // readsAsLog decides, for a command that is not known, whether it printed a log or results. Results
 // may be regular and may mention errors, so only the marks of a runner or a compiler count.
 func (r *ranking) readsAsLog(failed bool) bool {
-	lines := r.total - r.roles[blank]
+	lines := len(r.lines) - r.roles[blank]
 	routine := r.roles[passed] + r.roles[started] + r.roles[progress] + r.roles[subtotal]
 	diagnostics := r.roles[source] + r.roles[frame] + r.roles[note]
 	for _, b := range r.blocks {
@@ -49,9 +49,9 @@ func (r *ranking) tabular() bool {
 
 func failingOrPassing(l *line) bool { return l.role == passed || l.role == title || l.level != noLevel }
 
-// tests estimates how many tests ran, from their verdicts and the summaries.
-func (g *log) tests() int {
-	n, v := g.roles[passed]+g.roles[title]/3, loadVocabulary()
+// ranFewTests reports whether the verdicts and the summaries show a run of one or a few tests.
+func (g *log) ranFewTests() bool {
+	n, v := g.roles[passed]+(g.roles[title]+2)/3, loadVocabulary()
 	for i := range g.lines {
 		if l := &g.lines[i]; l.role == tally && !g.chatter(l) {
 			fields := strings.Fields(l.body)
@@ -63,5 +63,5 @@ func (g *log) tests() int {
 			}
 		}
 	}
-	return n
+	return n > 0 && n <= fewTests
 }

@@ -5,7 +5,7 @@ import "strings"
 // A line is one line of the output, and what it says on its own.
 type line struct {
 	number int
-	text   string // as a terminal would show it
+	text   string // once analysed, as a terminal would show it
 	body   string // without prefixes and indentation; of a JSON event, its message
 	indent int32
 	// said is the offset in body of the message that follows a leading location.
@@ -80,6 +80,8 @@ const (
 	secret                      // is part of a private key
 	serious                     // is a warning of a real defect
 	event                       // is a JSON event
+	listed                      // is one of a long list of unmarked lines, such as the names of tests
+	terse                       // leaves its message to the lines below
 	opening                     // is a title that only announced its test
 	elsewhere                   // is outside the failing steps of a CI job
 )
@@ -100,6 +102,10 @@ func (l *line) message() string { return l.body[l.said:] }
 
 // analyse fills in what the line says on its own.
 func (l *line) analyse(v *vocabulary) {
+	var red bool
+	if l.text, red = clean(l.text); red {
+		l.traits |= coloured
+	}
 	l.stripPrefixes(v)
 	if strings.HasPrefix(l.body, `{"`) || strings.HasPrefix(l.body, `{ "`) {
 		l.unwrapEvent(v)
@@ -111,11 +117,14 @@ func (l *line) analyse(v *vocabulary) {
 	s := scanner{line: l, vocabulary: v}
 	s.scan()
 	if l.role == plain {
-		if role, ok := v.match(l.body); ok {
-			l.role = role
+		if row := v.match(l.body); row != nil {
+			l.role = row.role
 		} else {
 			l.role = s.role()
 		}
+	}
+	if len(l.body) > 2000 && !l.has(event) && l.role < tally && findTrouble(l.body) >= 0 {
+		l.role = problem
 	}
 	if (l.role == frame || l.has(located)) && isLibrary(l.body, s.locationEnd) {
 		l.traits |= library

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A log is an output's lines, or for a large one those that may matter, and counts over all of them.
+// A log is an output's lines, or for a large one those that may matter, and counts over them.
 type log struct {
 	lines  []line
 	total  int // lines in the output
@@ -35,13 +35,15 @@ func (c templateCounts) add(hash uint32) int32 {
 func (l *line) leadKey() uint32 { return mix(mix(l.lead, uint32(l.indent)), 1) }
 
 func readLog(ctx context.Context, src io.ReaderAt, size int64) (*log, error) {
-	r, v := newReader(src, size), loadVocabulary()
-	g := &log{size: size, counts: templateCounts{}, ends: r.skipTo > 0}
-	s := newSieve(size)
+	r, s := newReader(src, size), newSieve(size)
+	if err := r.each(ctx, s.add); err != nil {
+		return nil, err
+	}
+	g := &log{lines: s.finish(), total: r.number, size: size, ends: r.skipTo > 0, counts: templateCounts{}}
 	inKey := 0 // lines left in which a private key's text may go on
-	err := r.each(ctx, func(l line) {
-		l.analyse(v)
-		inKey = markKey(&l, inKey)
+	for i := range g.lines {
+		l := &g.lines[i]
+		inKey = markKey(l, inKey)
 		g.roles[l.role]++
 		if l.level != noLevel {
 			g.levels++
@@ -49,15 +51,12 @@ func readLog(ctx context.Context, src io.ReaderAt, size int64) (*log, error) {
 		if l.has(stamped) {
 			g.stamps++
 		}
-		var seen int32
 		if l.role != blank && !l.role.routine() {
-			seen = g.counts.add(l.shape)
+			g.counts.add(l.shape)
 			g.counts.add(l.leadKey())
 		}
-		s.add(&l, seen)
-	})
-	g.lines, g.total = s.finish(), r.number
-	return g, err
+	}
+	return g, nil
 }
 
 // markKey marks the lines of a PEM private key, which no single line gives away.
@@ -82,7 +81,10 @@ func (g *log) rare(l *line) bool {
 
 // chatter reports whether a logger wrote l. A level or a time on most lines says nothing.
 func (g *log) chatter(l *line) bool {
-	return l.level != noLevel && l.level != errorLevel && g.levels*2 < g.total || l.has(stamped) && g.stamps*2 < g.total
+	if l.has(stamped) && g.stamps*10 < (len(g.lines)-g.roles[blank])*9 {
+		return true
+	}
+	return l.level != noLevel && l.level != errorLevel && g.levels*2 < len(g.lines)
 }
 
 // follows reports whether lines[i] comes straight after lines[i-1] in the output.
@@ -119,6 +121,28 @@ func (g *log) attribute() {
 			l.traits |= opening
 		case verdicts[testName(l.body)] == passed:
 			g.muteWhile(i+1, func(l *line) bool { return l.role != started && l.role != passed && l.role != title })
+		}
+	}
+}
+
+// markLists finds routine that has no mark of its own: a suite's clean summary printed many times,
+// and names of tests at the one depth that makes up most of a log.
+func (g *log) markLists() {
+	var depths [9]int
+	for i := range g.lines {
+		l := &g.lines[i]
+		if l.role == tally && !l.has(failing) && g.common(l) && i < len(g.lines)-20 {
+			l.role = subtotal
+		}
+		if l.role <= progress && l.role != blank && int(l.indent) < len(depths) {
+			depths[l.indent]++
+		}
+	}
+	for depth := 1; depth < len(depths); depth++ {
+		for i := 0; depths[depth] > max(40, len(g.lines)/3) && i < len(g.lines); i++ {
+			if l := &g.lines[i]; int(l.indent) == depth && l.role == plain && !l.has(located) {
+				l.traits |= listed
+			}
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package triage
 
+import "strings"
+
 // A worth orders lines for the room in a digest. Lines worth at least needed are shown up to the
 // cap; the rest share an allowance that follows the size of the log.
-type worth int16
+type worth int32
 
 const (
 	essential worth = 950 // a failure's name, message and location
@@ -25,8 +27,9 @@ type ranking struct {
 	// end is the index after the last line of the failing work; a CI job goes on after that.
 	end int
 	// best is the surest kind of block that the log has.
-	best   kind
-	titles [2]int // with nothing under them, and with something
+	best     kind
+	lastPass int    // the index of the last passing test
+	titles   [2]int // with nothing under them, and with something
 	// repeats counts the failures that are not shown in full because another has the same cause.
 	repeats int
 }
@@ -41,6 +44,7 @@ type request struct {
 
 func rank(g *log, req request) *ranking {
 	g.attribute()
+	g.markLists()
 	g.inheritFrames()
 	r := &ranking{log: g, request: req, end: g.markSteps(), best: noBlock}
 	r.blocks = g.findBlocks()
@@ -74,6 +78,9 @@ func (r *ranking) survey() {
 		}
 	}
 	for i := range r.lines {
+		if r.lines[i].role == passed || r.lines[i].role == subtotal {
+			r.lastPass = i
+		}
 		if l := &r.lines[i]; l.role == tally && l.has(failing) && !r.chatter(l) && !l.has(muted) {
 			r.failed = true
 		}
@@ -99,8 +106,8 @@ func (r *ranking) rankTallies() {
 		case l.role == subtotal:
 			r.raise(i, max(filler, detail-subtotals))
 			subtotals += 4
-		case l.has(failing | troubled):
-			r.raise(i, max(optional, summary-failures))
+		case l.has(failing) || l.has(troubled) && !r.common(l):
+			r.raise(i, max(filler, summary-failures))
 			failures += 30
 		default:
 			r.raise(i, max(filler, summary-others))
@@ -126,7 +133,7 @@ func (r *ranking) rankEnd() {
 		switch {
 		case last:
 			r.raise(i, summary)
-		case r.recognised() && (l.role.routine() || l.has(muted|library) || r.common(l) || r.owner[i] == warned):
+		case r.recognised() && (l.role.routine() || l.has(muted|library|listed) || r.common(l) || r.owner[i] == warned):
 			w -= fall
 			continue
 		default:
@@ -198,13 +205,13 @@ func (r *ranking) rankNews() {
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		l := &r.lines[i]
 		switch {
-		case r.prints && l.role != passed && l.role != blank && (l.role != progress || r.counts[l.leadKey()] == 0 && r.roles[progress] < 20):
+		case r.prints && r.printed(i):
 			r.raise(i, asked)
 		case r.mixed && (i < 10 || i >= len(r.lines)-10) && !l.role.routine():
 			r.raise(i, needed)
 		case r.mixed && !l.role.routine() && !l.has(muted):
 			r.raise(i, filler)
-		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.owner[i] == warned && r.best < warned:
+		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
 			if r.rare(l) {
 				r.raise(i, filler-100)
@@ -218,6 +225,18 @@ func (r *ranking) rankNews() {
 	}
 }
 
+// printed reports whether lines[i] may be something that the program under test printed.
+func (r *ranking) printed(i int) bool {
+	switch l := &r.lines[i]; l.role {
+	case passed, started:
+		return r.roles[l.role] <= fewTests
+	case progress:
+		return !strings.Contains(l.body, "://") && !strings.HasPrefix(l.body, "Compiling ")
+	default:
+		return l.role != blank && !l.has(library)
+	}
+}
+
 // allowance is the room, in bytes, for lines that are not needed.
 func (r *ranking) allowance(used int) int {
 	room := min(int(r.size/16), 4200-used)
@@ -228,7 +247,7 @@ func (r *ranking) allowance(used int) int {
 		return max(room, 5000-used, 1000)
 	case !r.failed:
 		return min(room, 400)
-	case r.roles[passed]*4 > r.total && r.best == named && r.roles[stepFailed] == 0:
+	case r.roles[passed]*4 > len(r.lines) && r.best == named && r.roles[stepFailed] == 0:
 		room = min(room, 350)
 	}
 	return max(room, 200) + min(r.repeats*60, 900)

@@ -15,6 +15,8 @@ func (r *ranking) doubt(b *block) worth {
 	head := &r.lines[b.first]
 	var loss worth
 	switch {
+	case r.survived(b):
+		loss = 520
 	case b.kind == named, b.kind == reported && r.failed:
 	case b.kind == reported:
 		loss = 100
@@ -24,6 +26,8 @@ func (r *ranking) doubt(b *block) worth {
 		loss = 60
 	case b.kind == logged && r.failed && r.best >= logged:
 		loss = 60
+	case b.kind == logged && r.failed && b.first > r.lastPass && !r.chatter(head):
+		loss = 150
 	case b.kind == logged && r.roles[passed]+r.roles[tally] == 0:
 		loss = 250
 	case b.kind == warned && r.chatter(head) && r.roles[passed] > 0:
@@ -33,7 +37,7 @@ func (r *ranking) doubt(b *block) worth {
 	case b.kind == warned && !r.failed:
 		loss = 140
 	case b.kind == warned:
-		loss = 600
+		loss = 520
 	case b.kind == hinted && r.failed && r.best > found:
 		loss = 400
 	default:
@@ -51,10 +55,17 @@ func (r *ranking) doubt(b *block) worth {
 	return loss
 }
 
+// survived reports whether b is an error that keeps coming while tests go on passing.
+func (r *ranking) survived(b *block) bool {
+	return b.kind == reported && b.familyTotal >= 3 && b.first < r.lastPass && (r.best == named || !r.failed) && !r.lines[b.first].has(located)
+}
+
 func (r *ranking) standingOf(b *block) standing {
 	loss := r.doubt(b)
 	nth := worth(min(b.sameFamily, 40))
 	switch {
+	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted:
+		return standing{dropped, dropped, dropped}
 	case b.cause == 0 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
 		return standing{loss + 510 + nth, dropped, dropped}
 	case b.cause == 0:
@@ -123,6 +134,9 @@ func (r *ranking) rankLocations(b *block, s standing) {
 		}
 	}
 	own := r.lines[b.first].inProject()
+	if !own && len(places) == 0 && b.kind != named {
+		r.rankLocationAbove(b.first, essential-s.core)
+	}
 	for n, i := range places {
 		fromEnd := worth(min(n, len(places)-1-n, 20))
 		switch {
@@ -136,13 +150,27 @@ func (r *ranking) rankLocations(b *block, s standing) {
 	}
 }
 
+// rankLocationAbove keeps a location that stands just above its message, with the code between them.
+func (r *ranking) rankLocationAbove(at int, w worth) {
+	for i := at - 1; i >= max(0, at-6) && r.follows(i+1); i-- {
+		switch l := &r.lines[i]; {
+		case l.role == blank || l.role.routine() || l.has(muted) || r.chatter(l):
+			return
+		case l.inProject() && (l.has(terse) || l.role == frame):
+			r.raise(i, w)
+			r.raise(i+1, w-(essential-detail))
+			return
+		}
+	}
+}
+
 // rankBody gives the lines after a head a worth that falls with their distance from the last line
 // that said what went wrong.
 func (r *ranking) rankBody(b *block, s standing) {
 	head := &r.lines[b.first]
 	var distance, statements, frames worth
 	seen := map[uint32]bool{}
-	told := b.kind != named && !strings.HasSuffix(head.body, ":") // whether the message has been met
+	told := b.kind != named && !head.has(terse) // whether the message has been met
 	for i := b.first + 1; i <= b.last && s.core < dropped; i++ {
 		l := &r.lines[i]
 		if l.role == blank || l.has(muted) {
@@ -154,7 +182,7 @@ func (r *ranking) rankBody(b *block, s standing) {
 		switch {
 		case l.role == title:
 			r.raise(i, essential-s.head)
-		case repeated && !l.changed() && (l.has(located) || len(l.body) > 20):
+		case repeated && !l.changed() && (l.has(located) || len(l.body) > 30):
 			r.worths[i] = min(r.worths[i], filler)
 		case l.role.routine() || r.chatter(l) && l.level != errorLevel:
 			r.raise(i, optional-s.rest-distance)
@@ -163,7 +191,7 @@ func (r *ranking) rankBody(b *block, s standing) {
 			if frames++; frames <= 2 && l.has(located) {
 				r.raise(i, optional-s.rest)
 			}
-		case r.states(l):
+		case r.states(l) && (statements < 8 || l.role != plain || l.changed() || l.has(compares)):
 			w := evidence - s.rest - statements*5
 			if l.role == problem && statements < 20 || statements < 3 && s.rest < dropped {
 				w = essential - s.core - 20 - statements*10
@@ -197,7 +225,7 @@ func (r *ranking) rankLeadIn(b *block, at int, loss worth) {
 
 func (r *ranking) detailWorth(b *block, l *line) worth {
 	switch {
-	case l.has(wordless) && l.role != source:
+	case l.has(wordless) && l.role != source && len(l.body) > 4:
 		return optional - 100
 	case l.role == source && b.kind == named:
 		return optional
@@ -241,10 +269,12 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == started && b.kind != named:
 			r.raise(i, max(w, detail)-loss)
 			return
-		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.has(muted):
+		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.role == subtotal || l.has(muted) || l.has(listed) && b.kind == named:
 			return
 		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence), r.owner[i] == warned && r.best < warned:
 			return
+		case l.role == note && b.first-i == 1:
+			r.raise(i, detail-loss)
 		case l.role == blank:
 			w -= fall / 2
 			continue

@@ -46,7 +46,7 @@ func newReader(src io.ReaderAt, size int64) *reader {
 	return r
 }
 
-// each passes every line to visit, cleaned. A line too long to keep arrives already cut.
+// each passes every line to visit. A line too long to keep arrives already cut.
 func (r *reader) each(ctx context.Context, visit func(line)) error {
 	buffer := make([]byte, min(r.size+1, chunkBytes))
 	var partial condenser // the line that the last chunk left unfinished
@@ -86,7 +86,7 @@ func (r *reader) split(chunk string, partial *condenser, visit func(line)) {
 			visit(partial.line(r.next()))
 			*partial = condenser{}
 		default:
-			visit(newLine(r.next(), chunk[:end]))
+			visit(line{number: r.next(), text: chunk[:end]})
 		}
 		chunk = chunk[end+1:]
 	}

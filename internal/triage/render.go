@@ -64,7 +64,7 @@ func (p *page) add(i, width, limit int) bool {
 func (p *page) fill(r *ranking, limit int) {
 	var order []int
 	for i, w := range r.worths {
-		if w > 0 {
+		if w >= filler-100 {
 			order = append(order, i)
 		}
 	}
@@ -90,7 +90,7 @@ func (p *page) fill(r *ranking, limit int) {
 			p.capped = p.capped || w >= needed
 		}
 	}
-	p.bridge(limit)
+	p.bridge(r, limit)
 }
 
 // redundant reports whether lines[i], whose text has been shown that many times, adds nothing.
@@ -105,8 +105,9 @@ func (r *ranking) redundant(i, times int) bool {
 	return len(l.body) > 12 && (r.worths[i] < summary || l.has(located) || r.owner[i] == named)
 }
 
-// bridge shows the lines of each gap whose mark would be about as long.
-func (p *page) bridge(limit int) {
+// bridge shows the lines of each gap whose mark would be about as long, or that is a short repeat
+// inside a failure: a hole there would read as a difference.
+func (p *page) bridge(r *ranking, limit int) {
 	indexes := p.indexes()
 	for n := 1; n < len(indexes); n++ {
 		from, to := indexes[n-1], indexes[n]
@@ -117,7 +118,7 @@ func (p *page) bridge(limit int) {
 		for _, l := range p.lines[from+1 : to] {
 			length += len(strings.TrimRight(l.text, " ")) + 1
 		}
-		for i := from + 1; i < to && length <= p.gapBytes+8; i++ {
+		for i := from + 1; i < to && (length <= p.gapBytes+8 || length < 60 && to-from == 2 && r.worths[i] >= needed); i++ {
 			p.add(i, narrowLine, limit)
 		}
 	}

@@ -23,8 +23,12 @@ func (s *scanner) role() role {
 		return warning
 	case s.label&noteWord != 0:
 		return note
+	case s.said > 0 && s.has(terse) && s.last&failWord != 0, s.phrase && (s.indent == 0 || s.count > s.sinceLabel):
+		return problem
 	case s.isFailure():
 		return title
+	case s.first&failWord != 0 && s.body[0] == 'F':
+		return problem
 	case s.senses&crashWord != 0 && (s.indent == 0 || s.count <= 4) || s.shouted&errorWord != 0:
 		return problem
 	case s.said > 0 && s.count-s.locatedAt >= 2 && !strings.HasPrefix(s.message(), "in "):

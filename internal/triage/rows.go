@@ -15,7 +15,7 @@ var rows = []row{
 	{subtotal, "ok  \t*"}, {progress, "?   \t*"}, {tally, "FAIL\t*"}, {advice, "FAIL"}, {exited, "exit status %"},
 	{progress, "go: downloading *"}, {problem, "WARNING: DATA RACE"}, {figure, "Benchmark*/op*"},
 	// Python
-	{title, "___* * *___"}, {title, "_ * _"}, {problem, "Traceback (most recent call last):"}, {frame, `File "*", line %*`},
+	{plain, "___* coverage: *"}, {plain, "_ _ *"}, {title, "___* * *__"}, {title, "_ * _"}, {problem, "Traceback (most recent call last):"}, {frame, `File "*", line %*`},
 	{progress, "---* live log *"}, {progress, "Requirement already satisfied: *"}, {tally, "Successfully installed *"},
 	{advice, "-- Docs: *"}, {note, "During handling of the above exception*"}, {note, "The above exception was the direct cause*"},
 	// JavaScript
@@ -36,11 +36,11 @@ var rows = []row{
 	{exited, "make: *Error %"}, {exited, "make[%]: *Error %"}, {progress, "make[%]: Entering *"}, {progress, "make[%]: Leaving *"},
 	{problem, "CMake Error*"}, {warning, "CMake Warning*"}, {exited, "ninja: build stopped*"},
 	// JVM
-	{note, "Caused by*"}, {problem, "Exception in thread *"}, {advice, "... % more"}, {problem, "* What went wrong:"},
-	{advice, "To see the full stack trace*"}, {advice, "Re-run Maven *"}, {advice, "For more information about the errors*"},
+	{note, "Caused by*"}, {problem, "Exception in thread *"}, {advice, "... % more"}, {problem, "*What went wrong:"},
+	{advice, "To see the full stack trace*"}, {advice, "Re-run Maven *"}, 
 	{advice, "> Run with --*"}, {tally, "BUILD *"},
-	// Others
-	{problem, "! *"},
+	// TeX and ShellCheck
+	{problem, "! *"}, {problem, "^* (error): *"}, {warning, "^* (*): *"},
 	// CI
 	{step, "$ *"}, {step, "##[group]Run *"}, {stepPassed, `The command "*" exited with 0.`}, {stepFailed, `The command "*" exited with %*`},
 	{stepFailed, "*Process completed with exit code %."}, {progress, "travis_*"}, {progress, "##[endgroup]"},

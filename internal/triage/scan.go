@@ -16,16 +16,18 @@ type scanner struct {
 	label       sense // of the first word that labels the line, as in "error:"
 	shouted     sense // of words in capitals
 	tick, cross bool
-	pairs       int // of a number and what it counts
+	phrase      bool // one of errorPhrases
+	pairs       int  // of a number and what it counts
 	locationEnd int
 	locatedAt   int // plain words before the location
 	tokens      int // in the template
 	variable    bool
 	// The word before: its sense, whether it is a free number, and where it ends.
-	before    sense
-	numbered  bool
-	zero      bool
-	beforeEnd int
+	before     sense
+	beforeHash uint32
+	numbered   bool
+	zero       bool
+	beforeEnd  int
 }
 
 func (s *scanner) scan() {
@@ -72,6 +74,9 @@ func (s *scanner) noteTraits() {
 	}
 	if s.senses&seriousWord != 0 {
 		s.traits |= serious
+	}
+	if s.count-s.locatedAt <= 2 && s.said > 0 || strings.HasSuffix(s.body, ":") {
+		s.traits |= terse
 	}
 	if s.beforeEnd == 0 {
 		s.traits |= wordless
@@ -162,9 +167,12 @@ func (s *scanner) word(start int) int {
 	default:
 		meaning = s.words[s.slot(hash)].sense
 		s.template(hash)
+		if meaning&phraseWord != 0 && s.sinceLabel >= 1 && s.sinceLabel <= 2 && start-s.beforeEnd == 1 {
+			s.phrase = s.phrase || s.words[s.slot(phraseHash(s.beforeHash, hash))].sense != 0
+		}
 		s.plainWord(start, end, meaning, capitals == length)
 	}
-	s.before, s.numbered, s.beforeEnd = meaning, false, end
+	s.before, s.beforeHash, s.numbered, s.beforeEnd = meaning, hash, false, end
 	return end
 }
 
@@ -239,6 +247,10 @@ func (s *scanner) meaningfulWord(start, end int, meaning sense, capitals bool) {
 		s.traits |= failing
 	}
 	s.senses |= meaning
+	if capitals && s.isLevel(end, meaning) {
+		s.level = meaning.level()
+		return
+	}
 	if capitals {
 		s.shouted |= meaning
 	}
@@ -251,6 +263,15 @@ func (s *scanner) meaningfulWord(start, end int, meaning sense, capitals bool) {
 	if colon && s.sinceLabel <= 2 || opens && (meaning&noteWord == 0 || s.has(located)) && (s.count == 0 || s.has(located) || isUpper(s.body[start])) {
 		s.label = meaning
 	}
+}
+
+// isLevel reports whether a word in capitals inside the line is a logger's level: it comes soon
+// after the time, or has the logger's name joined to it as in "ERROR:app:".
+func (s *scanner) isLevel(end int, meaning sense) bool {
+	if s.level != noLevel || meaning.level() == noLevel {
+		return false
+	}
+	return s.has(stamped) && s.count <= 2 && byteAt(s.body, end) != ':' || byteAt(s.body, end) == ':' && isLetter(byteAt(s.body, end+1))
 }
 
 func (s *scanner) pair(counted sense, zero bool) {

@@ -16,6 +16,7 @@ const (
 	failWord                       // is a failing verdict
 	passWord                       // is a passing verdict
 	troubleWord                    // hints that something went wrong
+	phraseWord                     // is the second of two words that state an error
 	crashWord                      // says that a process died
 	seriousWord                    // marks a warning of a real defect
 	compareWord                    // introduces an expected or an actual value
@@ -55,10 +56,13 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	v := new(vocabulary)
 	for _, list := range words {
 		for word := range strings.FieldsSeq(list.words) {
-			h := foldedHash(word)
-			slot := &v.words[v.slot(h)]
-			slot.hash, slot.sense = h, slot.sense|list.sense
+			v.define(foldedHash(word), list.sense)
 		}
+	}
+	for _, phrase := range errorPhrases {
+		first, second, _ := strings.Cut(phrase, " ")
+		v.define(foldedHash(second), phraseWord)
+		v.define(phraseHash(foldedHash(first), foldedHash(second)), errorWord)
 	}
 	for i := range rows {
 		if r := &rows[i]; r.pattern[0] == '*' {
@@ -72,6 +76,13 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	}
 	return v
 })
+
+func (v *vocabulary) define(hash uint32, s sense) {
+	slot := &v.words[v.slot(hash)]
+	slot.hash, slot.sense = hash, slot.sense|s
+}
+
+func phraseHash(first, second uint32) uint32 { return mix(first*31, second) }
 
 func index[T any](table *[256][]T, key byte, entry T) {
 	first, last := key, key
@@ -102,16 +113,16 @@ func (v *vocabulary) slot(hash uint32) uint32 {
 
 func (v *vocabulary) senseOf(word string) sense { return v.words[v.slot(foldedHash(word))].sense }
 
-// match returns the role of the first row that fits body, trying those with a fixed start first.
-func (v *vocabulary) match(body string) (role, bool) {
+// match returns the first row that fits body, trying those with a fixed start first, or nil.
+func (v *vocabulary) match(body string) *row {
 	for _, candidates := range [...][]*row{v.byFirst[body[0]], v.byLast[body[len(body)-1]]} {
 		for _, r := range candidates {
 			if matches(r.pattern, body) {
-				return r.role, true
+				return r
 			}
 		}
 	}
-	return plain, false
+	return nil
 }
 
 // matchStart returns how much of s a pattern without * matches, or -1. % stands for a number.
@@ -136,7 +147,7 @@ func matchStart(pattern, s string) int {
 
 // matches reports whether a pattern fits all of s. * stands for any text.
 func matches(pattern, s string) bool {
-	if len(pattern) > 1 && len(s) > 1 && pattern[0] == s[0] && pattern[1] != s[1] && pattern[1] != '*' && pattern[1] != '%' {
+	if len(pattern) > 1 && len(s) > 1 && pattern[0] != '*' && pattern[0] == s[0] && pattern[1] != s[1] && pattern[1] != '*' && pattern[1] != '%' {
 		return false // the usual way out
 	}
 	piece, pattern, more := strings.Cut(pattern, "*")

@@ -39,6 +39,17 @@ var words = []struct {
 	{verdictField, "action event status outcome result level severity type"},
 }
 
+// skimmedSigns, besides the words for errors, warnings, failures and crashes, make a line in the
+// middle of a very large log worth analysing. Only their first four bytes count.
+const skimmedSigns = "not traceback assert expected undefined cannot unable denied refused exited ✗ ✘ ✕ × ✖ ❌ ⨯ ●"
+
+// errorPhrases are pairs of words that state an error where a message begins or after a colon.
+var errorPhrases = []string{
+	"undefined reference", "undefined symbol", "undefined symbols", "multiple definition", "no such", "not found", "command not",
+	"permission denied", "syntax error", "assertion failed", "of memory", "cannot find", "cannot open", "could not", "unable to",
+	"failed to", "connection refused", "no space", "no rule", "stack overflow", "invalid read", "invalid write", "timed out",
+}
+
 // libraryMarks are pieces of a path that put it outside the project.
 var libraryMarks = []string{
 	"node_modules/", "site-packages/", "dist-packages/", "/lib/python", "<frozen ", "node:", "(internal/",
