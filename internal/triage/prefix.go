@@ -39,7 +39,7 @@ func (l *line) prefixLength(s string, v *vocabulary) int {
 		return n
 	}
 	for _, p := range v.prefixes[s[0]] {
-		if n := matchStart(p.pattern, s); n > 0 && (n == len(s) || s[n] == ' ' || s[n-1] == ':' || s[n-1] == ']') {
+		if n := matchStart(p.pattern, s); n > 0 && (n == len(s) || s[n] == ' ' || s[n-1] == ']' || s[n-1] == '=') {
 			l.level = max(l.level, p.level)
 			return n
 		}

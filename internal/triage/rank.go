@@ -98,9 +98,7 @@ func (r *ranking) rankTallies() {
 	var failures, others, subtotals worth
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		switch l := &r.lines[i]; {
-		case l.role != tally && l.role != subtotal || l.has(muted) || r.chatter(l) && i < r.end-10:
-		case l.has(elsewhere):
-			r.raise(i, filler)
+		case l.role != tally && l.role != subtotal || l.has(muted|elsewhere) || r.chatter(l) && i < r.end-10:
 		case l.role == subtotal && r.failed:
 			r.raise(i, filler)
 		case l.role == subtotal:
@@ -213,14 +211,11 @@ func (r *ranking) rankNews() {
 			r.raise(i, filler)
 		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
-			if r.rare(l) {
-				r.raise(i, filler-100)
-			}
 		case r.rare(l) && !r.chatter(l):
-			r.raise(i, max(filler, optional-30-worth(min(since, 100))*3))
+			r.raise(i, max(filler, optional-20-worth(since)*3))
 			since++
-		case !r.recognised():
-			r.raise(i, max(filler-50, optional-100-worth(min(r.end-i, 100))*3))
+		case r.failed && (r.roles[stepFailed] > 0 || r.best != named):
+			r.raise(i, optional-40-worth(r.end-i)*2)
 		}
 	}
 }
@@ -239,15 +234,17 @@ func (r *ranking) printed(i int) bool {
 
 // allowance is the room, in bytes, for lines that are not needed.
 func (r *ranking) allowance(used int) int {
-	room := min(int(r.size/16), 4200-used)
+	room := min(int(r.size/16), 5000-used)
 	switch {
 	case r.mixed:
 		return int(r.size)
+	case r.roles[stepFailed] > 0: // a whole CI job, in which any tool may have failed
+		return max(6000-used, 500)
 	case !r.recognised():
-		return max(room, 5000-used, 1000)
+		return max(room, 5500-used, 1000)
 	case !r.failed:
 		return min(room, 400)
-	case r.roles[passed]*4 > len(r.lines) && r.best == named && r.roles[stepFailed] == 0:
+	case r.roles[passed]*4 > len(r.lines) && r.best == named:
 		room = min(room, 350)
 	}
 	return max(room, 200) + min(r.repeats*60, 900)

@@ -47,7 +47,7 @@ func (r *ranking) doubt(b *block) worth {
 		loss -= 60
 	}
 	if head.has(elsewhere) {
-		loss = max(loss+200, 520)
+		loss = max(loss+200, 620)
 	}
 	if b.kind >= logged { // the later, the likelier
 		loss += worth(40 * (r.end - min(b.first, r.end)) / max(1, r.end))
@@ -64,7 +64,7 @@ func (r *ranking) standingOf(b *block) standing {
 	loss := r.doubt(b)
 	nth := worth(min(b.sameFamily, 40))
 	switch {
-	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted:
+	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted, b.kind == hinted && r.lines[b.first].has(elsewhere):
 		return standing{dropped, dropped, dropped}
 	case b.cause == 0 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
 		return standing{loss + 510 + nth, dropped, dropped}
@@ -210,7 +210,9 @@ func (r *ranking) rankBody(b *block, s standing) {
 			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
 			distance += r.stride(b, l)
 		}
-		distance = min(distance, detail)
+		if s.rest < 100 && !l.role.routine() && !r.chatter(l) && !repeated {
+			r.raise(i, optional-100-worth(i-b.first))
+		}
 	}
 }
 
@@ -269,6 +271,7 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == started && b.kind != named:
 			r.raise(i, max(w, detail)-loss)
 			return
+		case l.role == passed && head.role == stepFailed && r.roles[passed] < 20:
 		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.role == subtotal || l.has(muted) || l.has(listed) && b.kind == named:
 			return
 		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence), r.owner[i] == warned && r.best < warned:

@@ -24,7 +24,7 @@ var rows = []row{
 	{advice, "A complete log of this run*"}, {advice, "This is probably not a problem with npm*"},
 	// Rust
 	{title, "---- * stdout ----"}, {advice, "note: run with `RUST_BACKTRACE*"}, {advice, "For more information about *"},
-	{figure, "test * bench: *"}, {source, "= *"},
+	{figure, "test * bench: *"}, {source, "= note: *"}, {source, "= help: *"},
 	// TAP
 	{passed, "ok %*"}, {passed, "not ok *# TODO*"}, {title, "not ok*"}, {problem, "Bail out!*"}, {progress, "Subtest: *"},
 	{progress, "%..%"}, {progress, "duration_ms: *"},
@@ -41,6 +41,8 @@ var rows = []row{
 	{advice, "> Run with --*"}, {tally, "BUILD *"},
 	// TeX and ShellCheck
 	{problem, "! *"}, {problem, "^* (error): *"}, {warning, "^* (*): *"},
+	// Formatters that fail with a diff
+	{finding, "diff -*"}, {finding, "Diff in *"},
 	// CI
 	{step, "$ *"}, {step, "##[group]Run *"}, {stepPassed, `The command "*" exited with 0.`}, {stepFailed, `The command "*" exited with %*`},
 	{stepFailed, "*Process completed with exit code %."}, {progress, "travis_*"}, {progress, "##[endgroup]"},
