@@ -72,7 +72,7 @@ func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result
 			return Result{}, err
 		}
 		return preview(g, o), nil
-	case class.Kind == shell.Data, class.Kind == shell.Mixed && !cut, size <= int64(o.Policy.MinLines) && !o.Force:
+	case (class.Kind == shell.Data || class.Kind == shell.Mixed) && !cut, size <= int64(o.Policy.MinLines) && !o.Force:
 		return Result{}, nil
 	}
 	g, err := readLog(ctx, src, size)
@@ -101,19 +101,18 @@ func isDigest(src io.ReaderAt, size int64, o Options) bool {
 func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result {
 	cut := host.Cuts(g.size, o.Status != 0)
 	req := request{
-		failed: o.Status != 0, tables: class.Tables, mixed: class.Kind == shell.Mixed,
+		failed: o.Status != 0, tables: class.Tables,
 		prints: class.Measures || class.Prints && g.ranFewTests(),
 	}
 	r := rank(g, req)
-	if class.Kind == shell.Unknown && !r.readsAsLog(o.Status != 0) {
-		switch {
-		case !cut:
-			return Result{}
-		case o.Status == 0 && r.best > reported:
-			return preview(g, o)
-		}
-		r.mixed = true
-		r.rankNews()
+	switch {
+	case class.Kind == shell.Log || class.Kind == shell.Unknown && r.readsAsLog(o.Status != 0):
+	case !cut:
+		return Result{}
+	case class.Kind == shell.Unknown && o.Status == 0 && r.best > reported:
+		return preview(g, o)
+	default:
+		r.rankData()
 	}
 	p := newPage(g, o.Numbered)
 	room := o.limit() - len(header(r, g.total, true, o))

@@ -191,6 +191,13 @@ func TestLongDataGetsHeadTailAndCounts(t *testing.T) {
 	wantAll(t, digest(t, `{"first":[`+strings.Repeat("1,", 40_000)+`0],"last":1}`, options("curl x", 0)), `{"first"`, `"last":1}`)
 }
 
+func TestFailingDataThatTheHostWouldCutKeepsBothEnds(t *testing.T) {
+	output := repeat(10_000, "%[1]d") + "something odd\n" + repeat(10_000, "x%[1]d") + "FAIL: x\n"
+	r := digest(t, output, options("cat rows missing", 1))
+	wantAll(t, r, "\n1\n2\n", "\n300\n", "something odd", "\nx9700\n", "x10000\nFAIL: x\n")
+	checkFaithful(t, output, r, options("", 1))
+}
+
 func TestNumbered(t *testing.T) {
 	o := options("", 0)
 	o.Force, o.Numbered = true, true

@@ -1,6 +1,10 @@
 package triage
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/host"
+)
 
 // A worth orders lines for the room in a digest. Lines worth at least needed are shown up to the
 // cap; the rest share an allowance that follows the size of the log.
@@ -32,6 +36,7 @@ type ranking struct {
 	titles   [2]int // with nothing under them, and with something
 	// repeats counts the failures that are not shown in full because another has the same cause.
 	repeats int
+	mixed   bool // there is data beside the log
 }
 
 // A request is what the caller knows besides the text.
@@ -39,7 +44,6 @@ type request struct {
 	failed bool
 	tables bool // coverage or durations were asked for
 	prints bool // all but routine lines were asked for
-	mixed  bool // there is data beside the log
 }
 
 func rank(g *log, req request) *ranking {
@@ -205,10 +209,6 @@ func (r *ranking) rankNews() {
 		switch {
 		case r.prints && r.printed(i):
 			r.raise(i, asked)
-		case r.mixed && (i < 10 || i >= len(r.lines)-10) && !l.role.routine():
-			r.raise(i, needed)
-		case r.mixed && !l.role.routine() && !l.has(muted):
-			r.raise(i, filler)
 		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
 		case r.rare(l) && !r.chatter(l):
@@ -216,6 +216,25 @@ func (r *ranking) rankNews() {
 			since++
 		case r.failed && (r.roles[stepFailed] > 0 || r.best != named):
 			r.raise(i, optional-40-worth(r.end-i)*2)
+		}
+	}
+}
+
+// rankData keeps both ends of whatever is not routine, for output that holds data and that the host
+// would cut.
+func (r *ranking) rankData() {
+	r.mixed = true
+	var data []int
+	for i := range r.lines {
+		if l := &r.lines[i]; !l.role.routine() && !l.has(muted) || i < 5 {
+			data = append(data, i)
+		}
+	}
+	for n, i := range data {
+		if fromEnd := worth(min(n, len(data)-1-n)); fromEnd < 5 {
+			r.raise(i, summary-fromEnd)
+		} else {
+			r.raise(i, optional-50-fromEnd/4)
 		}
 	}
 }
@@ -236,8 +255,10 @@ func (r *ranking) printed(i int) bool {
 func (r *ranking) allowance(used int) int {
 	room := min(int(r.size/16), 5000-used)
 	switch {
-	case r.mixed:
+	case r.mixed && r.failed:
 		return int(r.size)
+	case r.mixed:
+		return host.PreviewChars
 	case r.roles[stepFailed] > 0: // a whole CI job, in which any tool may have failed
 		return max(6000-used, 500)
 	case !r.recognised():

@@ -37,7 +37,7 @@ var rows = []row{
 	{problem, "CMake Error*"}, {warning, "CMake Warning*"}, {exited, "ninja: build stopped*"},
 	// JVM
 	{note, "Caused by*"}, {problem, "Exception in thread *"}, {advice, "... % more"}, {problem, "*What went wrong:"},
-	{advice, "To see the full stack trace*"}, {advice, "Re-run Maven *"}, 
+	{advice, "To see the full stack trace*"}, {advice, "Re-run Maven *"},
 	{advice, "> Run with --*"}, {tally, "BUILD *"},
 	// TeX and ShellCheck
 	{problem, "! *"}, {problem, "^* (error): *"}, {warning, "^* (*): *"},
