@@ -1,0 +1,180 @@
+package draft
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+)
+
+// WatchFlag is the argument, followed by a folder, with which Config.Self must call Watch.
+const WatchFlag = "--watch-draft"
+
+const (
+	journalName = "journal.json"
+	lockName    = "lock"
+	lockPoll    = 25 * time.Millisecond
+)
+
+// A journal is on the disk for as long as a draft that has not passed may be in the target's place.
+type journal struct {
+	Path     string   `json:"path"`
+	Existed  bool     `json:"existed"`
+	Original []byte   `json:"original"`
+	Draft    []byte   `json:"draft"`
+	Folders  []string `json:"folders"` // made for the draft, the deepest first
+}
+
+// folder holds the workspace's lock and journal.
+func (j *Job) folder() string {
+	sum := sha256.Sum256([]byte(j.config.Runner.Workspace.Root))
+	return filepath.Join(j.config.StateDir, "drafts", fmt.Sprintf("%x", sum[:8]))
+}
+
+// lock keeps the workspace's swaps, snapshots and writes apart, across processes. It first undoes
+// a swap that nothing was left alive to undo.
+func (j *Job) lock(ctx context.Context) (unlock func(), err error) {
+	if j.config.StateDir == "" {
+		return nil, errors.New("there is no state folder to keep drafts apart in; set HOME or XDG_STATE_HOME")
+	}
+	if err := os.MkdirAll(j.folder(), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(j.folder(), lockName))
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return nil, err
+	}
+	unlock = func() { _ = lock.Close() }
+	switch restored, err := undo(j.folder()); {
+	case errors.Is(err, ErrChanged):
+		j.note("%v", err)
+	case err != nil:
+		unlock()
+		return nil, err
+	case restored != "":
+		j.note("%s still held an interrupted draft, and was put back as it had been.", restored)
+	}
+	return unlock, nil
+}
+
+// swap puts a draft in the target's place while check runs. A watcher takes it out again if this
+// process is killed, and the next job does if the watcher is killed too.
+func (j *Job) swap(ctx context.Context, data []byte, check func() error) error {
+	unlock, err := j.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := j.unchanged(); err != nil {
+		return err
+	}
+	dismiss, err := startWatcher(j.config.Self, j.folder())
+	if err != nil {
+		return fmt.Errorf("cannot start the process that protects %s during a check: %w", j.name, err)
+	}
+	defer dismiss()
+	record, err := json.Marshal(journal{j.task.Target, j.target.exists, j.target.data, data, missingFolders(j.task.Target)})
+	if err == nil {
+		err = disk.Replace(filepath.Join(j.folder(), journalName), record, 0o600)
+	}
+	if err == nil {
+		err = disk.Replace(j.task.Target, data, 0o644)
+	}
+	if err == nil {
+		err = check()
+	}
+	_, undoErr := undo(j.folder())
+	return errors.Join(undoErr, err)
+}
+
+func missingFolders(path string) []string {
+	var missing []string
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); err == nil {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
+}
+
+// undo ends the swap that a folder's journal records, if any, and names the file that it put back.
+// The caller holds the lock.
+func undo(folder string) (restored string, err error) {
+	path := filepath.Join(folder, journalName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	var r journal
+	if err == nil {
+		err = json.Unmarshal(data, &r)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the record of an interrupted draft cannot be read (%w); look at %s and remove it", err, path)
+	}
+	var changed error
+	switch {
+	case holds(r.Path, r.Existed, r.Original):
+	case !holds(r.Path, true, r.Draft):
+		changed, err = r.keepOriginal(folder)
+	case r.Existed:
+		restored, err = r.Path, disk.Replace(r.Path, r.Original, 0o644)
+	default:
+		restored, err = r.Path, os.Remove(r.Path)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s could not be put back, and its earlier content is in %s: %w", r.Path, path, err)
+	}
+	for _, dir := range r.Folders {
+		_ = os.Remove(dir) // fails, rightly, if something else is now there
+	}
+	return restored, errors.Join(changed, os.Remove(path))
+}
+
+// keepOriginal deals with a target that someone wrote during a swap, perhaps on top of the draft.
+func (r journal) keepOriginal(folder string) (changed, err error) {
+	changed = fmt.Errorf("%s %w. It may hold parts of a draft", r.Path, ErrChanged)
+	if !r.Existed {
+		return changed, nil
+	}
+	sum := sha256.Sum256(r.Original)
+	kept := filepath.Join(folder, fmt.Sprintf("%x-%s", sum[:4], filepath.Base(r.Path)))
+	return fmt.Errorf("%w; what it held before is in %s", changed, kept), disk.Replace(kept, r.Original, 0o600)
+}
+
+// startWatcher starts a process that outlives this one. Its input ends when this one does.
+func startWatcher(self, folder string) (dismiss func(), err error) {
+	watcher := exec.Command(self, WatchFlag, folder)
+	watcher.Dir, watcher.SysProcAttr = folder, detached()
+	lifeline, err := watcher.StdinPipe()
+	if err == nil {
+		err = watcher.Start()
+	}
+	return func() {
+		_ = watcher.Process.Kill()
+		_ = watcher.Wait()
+		_ = lifeline.Close()
+	}, err
+}
+
+// Watch waits for the end of its input, and then undoes the swap recorded in a folder.
+func Watch(folder string, lifeline io.Reader) {
+	_, _ = io.Copy(io.Discard, lifeline)
+	lock := flock.New(filepath.Join(folder, lockName))
+	if lock.Lock() == nil {
+		defer lock.Close()
+		_, _ = undo(folder) // no one is left to tell; the next job tries again
+	}
+}

@@ -1,0 +1,109 @@
+package draft
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+)
+
+// MaxFileBytes bounds a target or a reference. No local model's context holds as much.
+const MaxFileBytes = 1 << 20
+
+// A snapshot is a file at one moment.
+type snapshot struct {
+	exists   bool
+	data     []byte
+	text     string // as UTF-8, with "\n" for line ends
+	encoding disk.Encoding
+	crlf     bool
+}
+
+// ReadText returns a text file as UTF-8, with "\n" for line ends. Its errors read on from the file's name.
+func ReadText(path string) (string, error) {
+	s, err := readText(path)
+	if err == nil && !s.exists {
+		err = errors.New("does not exist")
+	}
+	return s.text, err
+}
+
+func readText(path string) (snapshot, error) {
+	data, err := disk.Read(path, MaxFileBytes)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return snapshot{}, nil
+	case errors.Is(err, disk.ErrNotRegular):
+		return snapshot{}, errors.New("is not a regular file")
+	case errors.Is(err, disk.ErrTooLarge):
+		return snapshot{}, errors.New("is over 1 MB")
+	case err != nil:
+		return snapshot{}, fmt.Errorf("cannot be read: %w", err)
+	}
+	decoded, encoding := disk.Decode(data)
+	if bytes.IndexByte(decoded, 0) >= 0 || !utf8.Valid(decoded) {
+		return snapshot{}, errors.New("is not UTF-8 or UTF-16 text")
+	}
+	crlf := 2*bytes.Count(decoded, []byte("\r\n")) > bytes.Count(decoded, []byte("\n"))
+	return snapshot{true, data, strings.ReplaceAll(string(decoded), "\r\n", "\n"), encoding, crlf}, nil
+}
+
+// readSnapshot reads a file that is to be replaced.
+func readSnapshot(path string) (snapshot, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o200 == 0 {
+		return snapshot{}, errors.New("is read-only; make it writable first")
+	}
+	return readText(path)
+}
+
+// encode gives a draft the encoding and the line ends of the file that it replaces.
+func (s snapshot) encode(text string) []byte {
+	if s.exists && text == s.text {
+		return s.data
+	}
+	if s.crlf {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return s.encoding.Encode([]byte(text))
+}
+
+// holds reports whether the file at path is still as it was: there with this content, or not there.
+func holds(path string, exists bool, data []byte) bool {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return !exists && errors.Is(err, fs.ErrNotExist)
+	}
+	now, err := disk.Read(path, int64(len(data)))
+	return exists && info.Mode().IsRegular() && err == nil && bytes.Equal(now, data)
+}
+
+// unchanged also makes sure that no link has appeared on the way to the target.
+func (j *Job) unchanged() error {
+	w := j.config.Runner.Workspace
+	path, err := w.Writable(w.Root, j.task.Target)
+	if err != nil || path != j.task.Target || !holds(path, j.target.exists, j.target.data) {
+		return fmt.Errorf("%s %w", j.name, ErrChanged)
+	}
+	return nil
+}
+
+func (j *Job) commit(ctx context.Context, code string) error {
+	unlock, err := j.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := j.unchanged(); err != nil {
+		return err
+	}
+	if j.target.exists && code == j.target.text {
+		return nil
+	}
+	return disk.Replace(j.task.Target, j.target.encode(code), 0o644)
+}
