@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/install"
+	"github.com/spillway-hook/spillway/internal/draft"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/tools"
 )
@@ -50,6 +51,10 @@ func buildVersion() string {
 
 // run returns 0 for success, 1 for a failure and 2 for a mistake in args.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout io.Writer, config tools.Config) int {
+	if len(args) == 2 && args[0] == draft.WatchFlag {
+		draft.Watch(args[1], stdin)
+		return 0
+	}
 	o, err := parse(args)
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Fprint(stdout, usage)

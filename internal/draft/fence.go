@@ -28,6 +28,13 @@ func parseFence(line string) (fence, bool) {
 	return fence{line[:len(line)-len(rest)], rest[:len(rest)-len(info)], tag}, !strings.Contains(info, "`")
 }
 
+func hasFence(text []byte) bool {
+	return slices.ContainsFunc(strings.Split(string(text), "\n"), func(line string) bool {
+		_, ok := parseFence(line)
+		return ok
+	})
+}
+
 // blocks finds the fenced blocks of a reply, and reports whether the last was closed. Models nest
 // fences of one length, so inside a block a fence with a tag opens another.
 func blocks(reply string) (found []block, closed bool) {

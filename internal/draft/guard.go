@@ -30,9 +30,10 @@ var (
 	sentence      = pattern("^[*]*[A-Z][a-z']*,?( [\\pL\\d'`_./*-]+,?){2,}( .*)?[.:!?]$")
 	askedQuestion = pattern(`(?is)^[\s#/*>-]*(question|decision[ _]required)\**:\**\s*(\S.*)`)
 	questionMark  = pattern(`[\pL\d'")\x60]\?(\s|$)`)
-	commentStart  = pattern(`(?://+|/\*+|#+|<!--|--|^\s*\*)\s*`)
+	dotsAndWords  = pattern(`^(\.\.\.|…) \(?\pL+ \pL`)
+	commentStart  = pattern(`(?://+|/\*+|#+|<!--|--)\s*`)
 	elision       = pattern(`(?i)^[(\[<]?(` +
-		`(\.\.\.|…)\W*($|(the )?(rest|existing|other|more|remaining|previous|same|unchanged|and so on|etc|implementation|code)\b)|` +
+		`(\.\.\.|…)(\W|$|(the )?(rest|existing|other|more|remaining|previous|same|unchanged|and so on|etc|implementation|code)\b)|` +
 		`(the )?(rest of|existing|other|remaining|previous|original|unchanged)( \w+){0,4} ?(\.\.\.|…)|` +
 		`(the )?rest of (the |your )?(\w+ )?(code|file|implementation|class|functions?|methods?|logic|tests?)\W*$|` +
 		`(the )?(rest|existing|other|remaining|previous|everything else|all other)( \w+){0,4} (unchanged|the same|as before|here|omitted)\W*$|` +
@@ -79,7 +80,7 @@ func read(name, original string, reply Reply) reading {
 	}
 	code := strings.TrimRight(strings.TrimLeft(r.code, "\n"), " \t\n") + "\n"
 	blanked := string(outline.Blank(name, []byte(code)))
-	switch elided := elidedLine(code, blanked, original); {
+	switch elided := elidedLine(name, code, original); {
 	case strings.ContainsRune(code, 0):
 		return reject("it is not text")
 	case elided != "":
@@ -118,12 +119,21 @@ func extract(name, text string) reading {
 		return reading{code: whole.text}
 	}
 	switch {
+	case !isProse(name) && !opensWithTalk(name, text) && !hasFence(outline.Blank(name, []byte(text))):
+		return unfenced(name, text)
 	case !closed:
 		return reject("its code fence is never closed")
 	case len(found) == 0 || isProse(name) && !wrapped(name, text, found):
 		return unfenced(name, text)
 	}
+	return choose(name, found)
+}
+
+// choose takes the largest block that declares something, since an example of use can be longer
+// than the file.
+func choose(name string, found []block) reading {
 	found = ranked(name, found)
+	found = found[max(0, slices.IndexFunc(found, func(b block) bool { return len(declarations(name, b.text)) > 0 })):]
 	declared := declarations(name, found[0].text)
 	for _, other := range found[1:] {
 		missing := func(d string) bool { return d != "main" && !slices.Contains(declared, d) }
@@ -152,13 +162,17 @@ func wrapped(name, text string, found []block) bool {
 	return (opens || chatOpening().MatchString(text)) && len(found) == 1 && tagged(name, found[0].tag)
 }
 
-func unfenced(name, text string) reading {
+func opensWithTalk(name, text string) bool {
 	first, _, _ := strings.Cut(text, "\n")
+	return chatOpening().MatchString(text) || !isProse(name) && sentence().MatchString(strings.TrimSpace(first))
+}
+
+func unfenced(name, text string) reading {
 	last := text[strings.LastIndexByte(text, '\n')+1:]
-	prose := chatOpening().MatchString(text) || !isProse(name) && sentence().MatchString(strings.TrimSpace(first))
+	prose := opensWithTalk(name, text)
 	asks := questionMark().MatchString(text) && len(text) <= maxQuestionBytes
 	switch {
-	case asks && (prose || countLines(text) == 1 && strings.HasSuffix(text, "?") && unicode.IsLetter(rune(text[0]))):
+	case asks && (prose || countLines(text) == 1 && strings.HasSuffix(text, "?") && unicode.IsUpper(rune(text[0]))):
 		return reading{question: text}
 	case prose || chatClosing().MatchString(last) || !isProse(name) && sentence().MatchString(last):
 		return reject("it is conversation, not the file")
@@ -167,21 +181,29 @@ func unfenced(name, text string) reading {
 }
 
 // elidedLine returns the first new line with a comment that stands in for code.
-func elidedLine(code, blanked, original string) string {
-	blanks := strings.Split(blanked, "\n")
-	for i, line := range strings.Split(code, "\n") {
-		text, marked := strings.TrimSpace(line), false
-		for _, at := range commentStart().FindAllStringIndex(line, -1) {
-			inString := i < len(blanks) && len(blanks[i]) == len(line) && strings.ContainsAny(blanks[i][at[0]:], "\"'`")
-			marked = marked || !inString && elision().MatchString(line[at[1]:])
-		}
+func elidedLine(name, code, original string) string {
+	start := 0
+	for line := range strings.Lines(code) {
+		text := strings.TrimRight(line, " \t\n")
+		marks := commentStart().FindAllStringIndex(text, -1)
 		// Dots alone are a statement in Python, but dots and then words are not.
-		bare := (strings.HasPrefix(text, "... ") || strings.HasPrefix(text, "…")) && i < len(blanks) && strings.TrimSpace(blanks[i]) == text
-		if (marked || bare && elision().MatchString(text)) && !strings.Contains(original, text) {
-			return text
+		if rest := strings.TrimSpace(text); dotsAndWords().MatchString(rest) {
+			marks = append(marks, []int{len(text) - len(rest), len(text) - len(rest)})
 		}
+		for _, at := range marks {
+			isText := isProse(name) && !strings.HasPrefix(text[at[0]:], "<!--") && at[0] != at[1]
+			if elision().MatchString(text[at[1]:]) && !isText && isCode(name, code, start+at[0]) && !strings.Contains(original, strings.TrimSpace(text)) {
+				return strings.TrimSpace(text)
+			}
+		}
+		start += len(line)
 	}
 	return ""
+}
+
+// isCode reports whether an offset is outside every string and comment: a letter put there survives blanking.
+func isCode(name, code string, offset int) bool {
+	return outline.Blank(name, []byte(code[:offset]+"x"+code[offset:]))[offset] == 'x'
 }
 
 // declarations names the functions, methods and types of a file, but for those inside functions.

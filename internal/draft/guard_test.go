@@ -66,6 +66,7 @@ func TestGuardsLetRealFilesThrough(t *testing.T) {
 	for name, test := range map[string]struct{ file, reply, want string }{
 		"bare":                  {"a.py", addPy, addPy},
 		"talk around a fence":   {"a.py", "Sure! Here:\n´´´python\n" + addPy + "´´´\nAnything else?", addPy},
+		"an apostrophe":         {"a.rb", "Here's the file:\n´´´ruby\nputs 1 + 2 + 3 + 4\n´´´", "puts 1 + 2 + 3 + 4\n"},
 		"CRLF and tildes":       {"a.py", strings.ReplaceAll("~~~\n"+addPy+"~~~", "\n", "\r\n"), addPy},
 		"after a thought":       {"a.py", "<think>´´´py\nno</think>\n´´´py\n" + addPy + "´´´", addPy},
 		"an indented fence":     {"a.py", "The file:\n  ´´´py\n  def add(a, b):\n      return a + b\n  ´´´", addPy},
