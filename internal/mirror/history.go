@@ -21,8 +21,9 @@ const (
 // A history sorts the objects of the recent commits and the index into those that the copy may
 // hold and those that it may not.
 type history struct {
-	structure []string // commits and trees
-	oldest    []string // the commits at which the copy's history ends
+	structure []string        // commits and trees
+	stored    map[string]bool // what the user's repository holds of them all; a partial clone lacks some
+	oldest    []string        // the commits at which the copy's history ends
 	// Each version of a file is marked by where it was seen.
 	visible, hidden, current map[string]bool
 	// names are the visible paths, and unwatched the paths in the index that the copy will lack.
@@ -34,7 +35,7 @@ type history struct {
 func (h *history) allows(id string) bool { return h.current[id] || h.visible[id] && !h.hidden[id] }
 
 func (h *history) wanted() []string {
-	versions := slices.DeleteFunc(slices.Sorted(maps.Keys(h.visible)), func(id string) bool { return !h.allows(id) })
+	versions := slices.DeleteFunc(slices.Sorted(maps.Keys(h.visible)), func(id string) bool { return !h.allows(id) || !h.stored[id] })
 	return slices.Concat(h.structure, versions)
 }
 
@@ -77,23 +78,29 @@ func (s *sorter) see(mode, id, name string) {
 func (m *Mirror) readHistory(ctx context.Context, head string, omitted map[string]bool) (*history, error) {
 	h := &history{visible: map[string]bool{}, hidden: map[string]bool{}, current: map[string]bool{}}
 	s := &sorter{history: h, mirror: m, verdicts: map[string]bool{}}
-	if err := s.readIndex(ctx, omitted); err != nil || head == "" {
-		return h, err
+	var commits []string
+	err := s.readIndex(ctx, omitted)
+	if err == nil && head != "" {
+		commits, err = s.readCommits(ctx, head)
+		// Every version in these commits is in the index or on one side of a change.
+		err = cmp.Or(err, s.readChanges(ctx, "", "diff-index", "--cached", head),
+			s.readChanges(ctx, lines(commits), "diff-tree", "--stdin", "--no-commit-id", "-r", "-m"))
 	}
-	commits, err := s.readCommits(ctx, head)
-	if err != nil {
-		return nil, err
+	objects := func(option string) string {
+		out, listErr := m.git(ctx, m.top, lines(commits), "rev-list", "--objects", "--no-object-names", "--missing=allow-any", option, "--no-walk", "--stdin")
+		err = cmp.Or(err, listErr)
+		return out
 	}
-	// Every version in these commits is in the index or on one side of a change.
-	if err := s.readChanges(ctx, "", "diff-index", "--cached", head); err != nil {
-		return nil, err
-	}
-	if err := s.readChanges(ctx, lines(commits), "diff-tree", "--stdin", "--no-commit-id", "-r", "-m"); err != nil {
-		return nil, err
-	}
-	out, err := m.git(ctx, m.top, lines(commits), "rev-list", "--no-walk", "--stdin", "--objects", "--no-object-names", "--filter=blob:none")
-	h.structure = strings.Fields(out)
+	h.structure, h.stored = strings.Fields(objects("--filter=blob:none")), idSet(objects("--indexed-objects"))
 	return h, err
+}
+
+func idSet(out string) map[string]bool {
+	ids := map[string]bool{}
+	for id := range strings.FieldsSeq(out) {
+		ids[id] = true
+	}
+	return ids
 }
 
 func (s *sorter) readIndex(ctx context.Context, omitted map[string]bool) error {
@@ -171,23 +178,14 @@ func (m *Mirror) objectsInCopy(ctx context.Context) map[string]bool {
 	if err != nil {
 		return nil
 	}
-	have := map[string]bool{}
-	for id := range strings.FieldsSeq(out) {
-		have[id] = true
-	}
-	return have
+	return idSet(out)
 }
 
-// transfer copies exactly these objects, less any that a partial clone has not fetched.
+// transfer copies exactly these objects.
 func (m *Mirror) transfer(ctx context.Context, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	known, err := m.git(ctx, m.top, lines(ids), "cat-file", "--batch-check=%(objectname)")
-	if err != nil {
-		return err
-	}
-	ids = slices.DeleteFunc(strings.Split(strings.TrimSpace(known), "\n"), func(line string) bool { return strings.Contains(line, " ") })
 	pack := m.gitCommand(ctx, m.top, "pack-objects", "--quiet", "--stdout", "--window=0", "--compression=1")
 	unpack := m.gitCommand(ctx, m.copy, "index-pack", "--stdin")
 	pack.Stdin = strings.NewReader(lines(ids))
