@@ -12,6 +12,9 @@ Usage:
   spillway-mcp                     serve on standard input and output
   spillway-mcp --cli TOOL [JSON]   call one tool and print its text; - reads the JSON from standard input
   spillway-mcp --bootstrap         register the server in .mcp.json as agy-subagent, as the Node server did
+  spillway-mcp --restore EDIT      undo an edit by agy, by the id in its receipt
+  spillway-mcp --apply EDIT        take an edit that was not applied, or redo one
+  spillway-mcp --unlock            forget the cloud's quota locks, after a change of plan or account
   spillway-mcp --version
 
 Flags:
@@ -31,6 +34,9 @@ var modes = []struct {
 }{
 	{"cli", 1, 2, "a tool's name, then its arguments as one quoted JSON object"},
 	{"bootstrap", 0, 0, "no arguments"},
+	{"restore", 1, 1, "the id in an edit's receipt"},
+	{"apply", 1, 1, "the id in an edit's receipt"},
+	{"unlock", 0, 0, "no arguments"},
 	{"version", 0, 0, "no arguments"},
 }
 

@@ -88,6 +88,12 @@ func act(ctx context.Context, o options, stdin io.Reader, stdout io.Writer, conf
 	case "bootstrap":
 		self, _ := os.Executable() // without it, the program is looked for on PATH
 		return install.Bootstrap(install.Env{Getenv: config.Getenv, Project: config.Dir, Self: self}, stdout)
+	case "restore", "apply", "unlock":
+		text, err := tools.New(config).Cloud(ctx, o.mode, o.operands[0])
+		if err == nil {
+			_, err = fmt.Fprintln(stdout, excerpt.Printable(text))
+		}
+		return err
 	}
 	server := tools.New(config)
 	for _, problem := range server.Problems() {

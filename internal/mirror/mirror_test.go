@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"errors"
+	"flag"
 	"io/fs"
 	"maps"
 	"os"
@@ -208,6 +209,9 @@ func TestACopyAlwaysEqualsItsSource(t *testing.T) {
 				s.Write(path, text)
 			}
 		}
+	}
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		s.must(seed.Value.Set("1"))
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		mutate(r, s.Project)

@@ -101,20 +101,16 @@ func appliedDiffs(answer governor.Answer) []diff {
 }
 
 // Cloud carries out one of the user's commands: "restore" or "apply" for the edit with an id, or
-// "unlock". It returns the text to print, and whether that tells of a failure.
-func (s *Server) Cloud(ctx context.Context, action, id string) (text string, failed bool) {
+// "unlock". It returns the text to print.
+func (s *Server) Cloud(ctx context.Context, action, id string) (string, error) {
 	c, err := s.open("")
 	switch {
 	case err != nil:
+		return "", err
 	case action == "unlock":
-		text, err = "Every pool is unlocked. The next quota error will lock its pool again.", c.governor().Unlock(ctx)
-	default:
-		text, err = c.replayEdit(id, action == "apply")
+		return "Every pool is unlocked. The next quota error will lock its pool again.", c.governor().Unlock(ctx)
 	}
-	if err != nil {
-		return plain(err.Error()), true
-	}
-	return plain(text), false
+	return c.replayEdit(id, action == "apply")
 }
 
 func (c *call) replayEdit(id string, apply bool) (string, error) {
