@@ -2,18 +2,11 @@ package report
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/transcript"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -30,7 +23,7 @@ type Replay struct {
 	ShareBest       float64 `json:"saved_share_best"` // of ToolResultChars, from 0 to 1
 	ShareWorst      float64 `json:"saved_share_worst"`
 	// ModelledCost prices the recorded usage in uncached input tokens. It is 0 when none is recorded.
-	ModelledCost   float64 `json:"modelled_cost"`
+	ModelledCost   int64   `json:"modelled_cost"`
 	CostShareBest  float64 `json:"cost_share_best"`
 	CostShareWorst float64 `json:"cost_share_worst"`
 
@@ -77,131 +70,52 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// Rerun runs the hooks over transcripts, and over the *.jsonl files below folders. It writes
-// nothing, asks no model and opens no other file. progress is told the bytes read so far.
-func Rerun(paths []string, p policy.Policy, progress func(done, total int64)) (Replay, error) {
-	r := replayer{
-		Replay: Replay{Shortened: []Shortened{}, Skipped: []Skipped{}},
-		policy: p, kinds: map[ledger.Kind]*Shortened{}, tools: spending{}, families: spending{}, files: spending{},
-	}
-	sizes, err := r.gather(paths)
-	if err != nil {
-		return Replay{}, err
-	}
-	var done, total int64
-	for _, size := range sizes {
-		total += size
-	}
-	for _, path := range slices.Sorted(maps.Keys(sizes)) {
-		if err := r.replayFile(path, func(at int64) { progress(done+at, total) }); err != nil {
-			r.skip(path, err)
-		}
-		done += sizes[path]
-	}
-	if r.Transcripts == 0 {
-		if len(r.Skipped) > 0 {
-			return Replay{}, fmt.Errorf("%q: %s", r.Skipped[0].Path, r.Skipped[0].Reason)
-		}
-		return Replay{}, fmt.Errorf("no transcripts (*%s) under %q", transcript.Extension, strings.Join(paths, ", "))
-	}
-	return r.finish(), nil
-}
-
+// A replayer sums the transcripts that one worker reads.
 type replayer struct {
 	Replay
 	policy                 policy.Policy
 	kinds                  map[ledger.Kind]*Shortened
 	tools, families, files spending
-	costBest, costWorst    float64
+	// The costs saved are whole numbers, so that the order of adding does not change them.
+	costBest, costWorst int64
 }
 
-// gather returns the size of each transcript. One that is named twice counts once.
-func (r *replayer) gather(paths []string) (map[string]int64, error) {
-	sizes := map[string]int64{}
-	for _, given := range paths {
-		root, err := filepath.EvalSymlinks(given)
-		if err != nil {
-			return nil, fmt.Errorf("%q: %w; give a transcript or a folder of them", given, cause(err))
-		}
-		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && (path == root || strings.HasSuffix(path, transcript.Extension)) {
-				err = addFile(sizes, path)
-			}
-			if err != nil {
-				r.skip(path, err)
-			}
-			return nil
-		})
+func newReplayer(p policy.Policy) *replayer {
+	return &replayer{
+		Replay: Replay{Shortened: []Shortened{}, Skipped: []Skipped{}},
+		policy: p, kinds: map[ledger.Kind]*Shortened{}, tools: spending{}, families: spending{}, files: spending{},
 	}
-	return sizes, nil
 }
 
-func addFile(sizes map[string]int64, path string) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
+func (r *replayer) kind(kind ledger.Kind) *Shortened {
+	if r.kinds[kind] == nil {
+		r.kinds[kind] = &Shortened{Kind: kind}
 	}
-	info, err := os.Stat(path)
-	if err == nil {
-		sizes[path] = info.Size()
-	}
-	return err
+	return r.kinds[kind]
 }
 
-func (r *replayer) skip(path string, err error) {
-	r.Skipped = append(r.Skipped, Skipped{path, cause(err).Error()})
-}
-
-// cause drops the path from a file's error.
-func cause(err error) error {
-	if inner := errors.Unwrap(err); inner != nil {
-		return inner
+func (r *replayer) merge(o *replayer) {
+	r.Transcripts += o.Transcripts
+	r.ToolResults += o.ToolResults
+	r.ToolResultChars += o.ToolResultChars
+	r.SavedBest += o.SavedBest
+	r.SavedWorst += o.SavedWorst
+	r.ModelledCost += o.ModelledCost
+	r.costBest += o.costBest
+	r.costWorst += o.costWorst
+	r.NoteChars += o.NoteChars
+	r.HostCut += o.HostCut
+	r.NotReplayed += o.NotReplayed
+	r.Already += o.Already
+	r.Skipped = append(r.Skipped, o.Skipped...)
+	for kind, from := range o.kinds {
+		to := r.kind(kind)
+		to.Results, to.Recorded, to.Shown = to.Results+from.Results, to.Recorded+from.Recorded, to.Shown+from.Shown
+		to.Misses, to.Edits, to.Overwrites, to.Names = to.Misses+from.Misses, to.Edits+from.Edits, to.Overwrites+from.Overwrites, to.Names+from.Names
 	}
-	return err
-}
-
-func (r *replayer) replayFile(path string, progress func(at int64)) error {
-	f, _, err := disk.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	agents, seen := map[string]*agent{}, map[string]bool{}
-	err = transcript.Each(f, func(s *transcript.Step) bool {
-		progress(s.End)
-		if s.UUID != "" && seen[s.UUID] { // a resumed conversation can repeat its history
-			return true
-		}
-		seen[strings.Clone(s.UUID)] = true
-		id := agentID(&s.Record)
-		if agents[id] == nil {
-			id = strings.Clone(id)
-			agents[id] = r.newAgent(id, f)
-		}
-		agents[id].read(s)
-		return true
-	})
-	if len(agents) == 0 {
-		return cmp.Or(err, transcript.ErrNoSteps)
-	}
-	r.Transcripts++
-	for _, id := range slices.Sorted(maps.Keys(agents)) {
-		a := agents[id]
-		r.SavedBest, r.SavedWorst = r.SavedBest+a.best.chars, r.SavedWorst+a.worst.chars
-		if spent := a.spent + price(a.usage); spent > 0 {
-			r.ModelledCost += spent
-			r.costBest, r.costWorst = r.costBest+a.best.cost, r.costWorst+a.worst.cost
-		}
-	}
-	return err
-}
-
-// agentID is "" for the main agent. Older hosts marked a subagent's records but gave it no id.
-func agentID(r *transcript.Record) string {
-	if !r.Sidechain {
-		return ""
-	}
-	return cmp.Or(r.AgentID, "subagent")
+	r.tools.merge(o.tools)
+	r.families.merge(o.families)
+	r.files.merge(o.files)
 }
 
 func (r *replayer) finish() Replay {
@@ -213,25 +127,26 @@ func (r *replayer) finish() Replay {
 	}
 	r.Tools, r.Families, r.Files = r.tools.ranked(), r.families.ranked(), r.files.ranked()
 	r.Files = r.Files[:min(len(r.Files), filesKept)]
+	slices.SortFunc(r.Skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
 	return r.Replay
 }
 
-type spending map[string]*Spent
+type spending map[string]Spent
 
-func (s spending) add(name string, chars, saved int) {
-	if s[name] == nil {
-		name = strings.Clone(name) // so that it does not keep its whole line in memory
-		s[name] = &Spent{Name: name}
+func (s spending) add(more Spent) {
+	sum := s[more.Name]
+	name := strings.Clone(more.Name) // so that it does not keep its whole line in memory
+	s[name] = Spent{name, sum.Results + more.Results, sum.Chars + more.Chars, sum.Saved + more.Saved}
+}
+
+func (s spending) merge(o spending) {
+	for _, spent := range o {
+		s.add(spent)
 	}
-	spent := s[name]
-	spent.Results, spent.Chars, spent.Saved = spent.Results+1, spent.Chars+int64(chars), spent.Saved+int64(saved)
 }
 
 func (s spending) ranked() []Spent {
-	ranked := make([]Spent, 0, len(s))
-	for _, spent := range s {
-		ranked = append(ranked, *spent)
-	}
+	ranked := slices.AppendSeq([]Spent{}, maps.Values(s))
 	slices.SortFunc(ranked, func(a, b Spent) int { return cmp.Or(cmp.Compare(b.Chars, a.Chars), cmp.Compare(a.Name, b.Name)) })
 	return ranked
 }

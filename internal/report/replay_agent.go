@@ -130,21 +130,19 @@ func (a *agent) result(x exchange) {
 	a.heldChars += chars
 	a.ToolResults++
 	a.ToolResultChars += int64(chars)
-	a.tools.add(cmp.Or(x.use.Name, unknownTool), chars, saved)
+	under := func(name string) Spent { return Spent{name, 1, int64(chars), int64(saved)} }
+	a.tools.add(under(cmp.Or(x.use.Name, unknownTool)))
 	switch x.use.Name {
 	case "Bash":
-		a.families.add(shell.Classify(x.use.Input.Get("command").Str).Family, chars, saved)
+		a.families.add(under(shell.Classify(x.use.Input.Get("command").Str).Family))
 	case "Read":
-		a.files.add(path, chars, saved)
+		a.files.add(under(path))
 	}
 }
 
 // shortened accounts for an excerpt of a result of this many characters, and returns the saving.
 func (a *agent) shortened(o outcome, x exchange, chars int) int {
-	if a.kinds[o.kind] == nil {
-		a.kinds[o.kind] = &Shortened{Kind: o.kind}
-	}
-	tally, shown := a.kinds[o.kind], utf8.RuneCountInString(o.text)
+	tally, shown := a.kind(o.kind), utf8.RuneCountInString(o.text)
 	tally.Results, tally.Recorded, tally.Shown = tally.Results+1, tally.Recorded+int64(chars), tally.Shown+int64(shown)
 	a.best.remove(chars - shown)
 	if o.hostCut { // the lost part could have filled the digest

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -70,6 +71,21 @@ func TestReplayCountsEachResultOnce(t *testing.T) {
 	}
 }
 
+func TestReplayAddsUpAcrossWorkers(t *testing.T) {
+	c := viewed().Say("localName40").Bash("go test -v", testLog(200)).Say("Done")
+	one, many := rerun(t, policy.Default(), c), rerun(t, policy.Default(), slices.Repeat([]*testbed.Conversation{c}, 8)...)
+	figures := func(r Replay, times int64) (all []int64) {
+		view := r.Shortened[1]
+		for _, n := range []int64{r.ToolResultChars, r.SavedBest, r.SavedWorst, r.ModelledCost, r.NoteChars, view.Shown, int64(view.Names), r.Files[0].Saved} {
+			all = append(all, n*times)
+		}
+		return all
+	}
+	if !slices.Equal(figures(one, 8), figures(many, 1)) || one.CostShareWorst != many.CostShareWorst {
+		t.Errorf("one: %+v\neight: %+v", one, many)
+	}
+}
+
 func TestReplayFindsWhatTheModelLaterNeeded(t *testing.T) {
 	edit := func(c *testbed.Conversation, old string) *testbed.Conversation {
 		return c.Call("Edit", testbed.Args{"file_path": storePath, "old_string": old, "new_string": "n++"}, "ok", nil)
@@ -121,7 +137,7 @@ func TestReplayPricesTheCache(t *testing.T) {
 	best := (float64(view.Recorded-view.Shown)*(1.25+3*0.1) - note*(1.25+4*0.1) - note*1.25) / 2.8
 	worst := best - float64(view.Recorded)*1.25/2.8 - (0.1*50_000 + 5*150)
 	cost := 6 * 0.1 * 50_000
-	if r.ModelledCost != cost || math.Abs(r.CostShareBest-best/cost) > 1e-9 || math.Abs(r.CostShareWorst-worst/cost) > 1e-9 {
+	if float64(r.ModelledCost) != cost || math.Abs(r.CostShareBest*cost-best) > 1 || math.Abs(r.CostShareWorst*cost-worst) > 1 {
 		t.Errorf("got %v to %v of %v, want %v to %v of %v", r.CostShareWorst, r.CostShareBest, r.ModelledCost, worst/cost, best/cost, cost)
 	}
 }
@@ -129,7 +145,7 @@ func TestReplayPricesTheCache(t *testing.T) {
 func TestReplayStopsCreditingResultsThatTheHostCleared(t *testing.T) {
 	saved := func(c *testbed.Conversation) float64 {
 		r := rerun(t, policy.Default(), c)
-		return math.Round(r.CostShareBest * r.ModelledCost)
+		return math.Round(r.CostShareBest * float64(r.ModelledCost))
 	}
 	c := viewed().Say("One")
 	want := saved(c)

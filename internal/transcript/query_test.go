@@ -94,7 +94,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestEachCountsTheLinesItSkips(t *testing.T) {
-	c := new(testbed.Conversation).Prompt("a").Prompt(strings.Repeat("long ", 100_000)).Prompt(strings.Repeat("x", 25<<20)).Line("").Prompt("b")
+	c := new(testbed.Conversation).Prompt("a").Prompt(strings.Repeat("long ", 100_000)).Prompt(strings.Repeat("x", 17<<20)).Line("").Prompt("b")
 	text := "\ufeff" + strings.TrimSuffix(strings.ReplaceAll(c.String(), "\n", "\r\n"), "\r\n")
 	var got []string
 	visit := func(s *transcript.Step) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 // maxLineBytes bounds the memory that one record can take. Only embedded images and PDFs come near.
-const maxLineBytes = 24 << 20
+const maxLineBytes = 16 << 20
 
 // A Step is a record and its place in the file.
 type Step struct {
@@ -22,7 +22,7 @@ type Step struct {
 func TailAt(src io.ReaderAt, size int64) []Record { return tail(src, size) }
 
 // Each visits the steps of a conversation in order, until visit returns false. It holds one line
-// at a time, and skips the lines that [Parse] refuses or that are over 24 MB.
+// at a time, and skips the lines that [Parse] refuses or that are over 16 MB.
 func Each(src io.Reader, visit func(*Step) bool) error {
 	lines := bufio.NewReaderSize(src, 256<<10)
 	var long []byte
