@@ -8,7 +8,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/doctor"
 	"github.com/spillway-hook/spillway/internal/report"
 	"github.com/spillway-hook/spillway/internal/transcript"
 )
@@ -27,7 +29,28 @@ func contextTools() []tool {
 			name: "query_transcript", title: "Search a conversation", readOnly: true, idempotent: true,
 			description: "Search one of this project's conversations by text, role or step, list it one line a step, or get one step in full.",
 		}, queryTranscript),
+		define(spec{
+			name: "get_installation_status", title: "Check the installation", readOnly: true, idempotent: true,
+			description: "Where Spillway's hooks and server are registered, whether they run, and the fix for each problem.",
+		}, func(ctx context.Context, c *call, _ struct{}) (string, error) {
+			return doctor.Installation(ctx, c.installEnv()).Text(), nil
+		}),
+		define(spec{
+			name: "sync_installation", title: "Repair the installation", destructive: true, idempotent: true,
+			description: "Repair Spillway's own entries in Claude Code's settings, as spillway-hook doctor --fix does.",
+		}, func(ctx context.Context, c *call, a syncArgs) (string, error) {
+			return doctor.Sync(ctx, c.installEnv(), a.CheckOnly)
+		}),
 	}
+}
+
+type syncArgs struct {
+	CheckOnly bool `json:"checkOnly" doc:"Say what would change, and write nothing."`
+}
+
+func (c *call) installEnv() install.Env {
+	self, _ := os.Executable() // without it, the programs are looked for on PATH
+	return install.Env{Getenv: c.Getenv, Project: c.workspace.Project, Self: self}
 }
 
 func contextPrompts() []prompt {

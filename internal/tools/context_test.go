@@ -2,9 +2,13 @@ package tools_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/sjson"
 
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
@@ -66,6 +70,27 @@ func TestContextToolsStayInTheProject(t *testing.T) {
 				t.Errorf("%s of %s: %s", tool, name, got.Text)
 			}
 		}
+	}
+}
+
+func TestSyncInstallation(t *testing.T) {
+	testbed.Need(t, "sh")
+	bed := contextBed(t)
+	bed.Setenv("PATH", filepath.Dir(testbed.Build(t, "cmd/spillway-hook"))+string(os.PathListSeparator)+bed.Getenv("PATH"))
+	client := toolstest.Serve(bed)
+	if r := bed.Hook("", "install", "--no-mcp"); r.Status != 0 {
+		t.Fatal(r.Stderr)
+	}
+	const settings = ".claude/settings.json"
+	broken, _ := sjson.Delete(bed.Read(settings), "hooks.PostToolUse")
+	bed.Write(settings, broken)
+	failing := func() bool { return strings.Contains(client.Call("get_installation_status", nil).Text, "FAIL") }
+
+	if got := client.Call("sync_installation", toolstest.Args{"checkOnly": true}); got.IsError || bed.Read(settings) != broken || !failing() {
+		t.Errorf("only checking: %s", got.Text)
+	}
+	if got := client.Call("sync_installation", nil); got.IsError || !strings.Contains(bed.Read(settings), `"PostToolUse"`) || failing() {
+		t.Errorf("repairing: %s", got.Text)
 	}
 }
 
