@@ -46,8 +46,15 @@ type File interface {
 	Size() int64
 }
 
+// maxCommandBytes is the longest command line that is read, and the longest argument that Linux
+// passes to a shell.
+const maxCommandBytes = 128 << 10
+
 // Handle decides about one event. The decision is sound even when there is an error.
 func (g Engine) Handle(ctx context.Context, e Event) (Decision, error) {
+	if e.Tool == "Bash" && len(e.command()) > maxCommandBytes {
+		return Decision{}, nil
+	}
 	switch e.Name + " " + e.Tool {
 	case SessionStart + " ":
 		return g.start(e)

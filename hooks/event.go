@@ -6,8 +6,10 @@
 package hooks
 
 import (
+	"encoding/json"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +48,7 @@ type Event struct {
 // ParseEvent reads a hook's standard input.
 func ParseEvent(payload string) (Event, error) {
 	root := gjson.Parse(payload)
-	if !gjson.Valid(payload) || !root.IsObject() {
+	if !validJSON(payload) || !root.IsObject() {
 		return Event{}, errors.New("the event is not a whole JSON object")
 	}
 	var e Event
@@ -83,6 +85,15 @@ func ParseEvent(payload string) (Event, error) {
 		}
 	}
 	return e, nil
+}
+
+// validJSON prefers gjson's check, which is faster but recurses once for each bracket.
+func validJSON(text string) bool {
+	const safeDepth = 10_000
+	if strings.Count(text, "[")+strings.Count(text, "{") < safeDepth {
+		return gjson.Valid(text)
+	}
+	return json.Valid([]byte(text))
 }
 
 func (e Event) command() string { return e.Input.Get("command").Str }

@@ -71,3 +71,13 @@ func goTool(args ...string) (string, error) {
 	}
 	return string(out), nil
 }
+
+// EmptyProgram builds a Go program that does nothing, as the unit of start-up cost.
+func (b *Bed) EmptyProgram() string {
+	b.T.Helper()
+	path := filepath.Join(b.Home, "empty.exe")
+	if _, err := goTool("build", "-o", path, b.Write(filepath.Join(b.Home, "empty.go"), "package main\n\nfunc main() {}\n")); err != nil {
+		b.T.Fatal(err)
+	}
+	return path
+}
