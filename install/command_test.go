@@ -75,6 +75,7 @@ func TestAKilledInstallerLosesNothing(t *testing.T) {
 	u.Write(sharedFile, padding+`"hooks":{}}`)
 	u.Write(".mcp.json", padding+`"mcpServers":{"agy-subagent":{"command":"node"}}}`)
 	u.Write(agyFile, padding+`"permissions":{"allow":["command(git diff)"]}}`)
+	u.Write(policyFile, "cloud.spillover = true")
 	files := func() map[string]string {
 		all := u.files()
 		maps.DeleteFunc(all, func(path, _ string) bool { return strings.HasSuffix(path, ".tmp") })
@@ -91,7 +92,7 @@ func TestAKilledInstallerLosesNothing(t *testing.T) {
 			args []string
 			want map[string]string
 		}{{install, after}, {uninstall, before}} {
-			killAfter(u, step.args, 1+round%2, time.Duration(round/2)*300*time.Microsecond)
+			killAfter(u, step.args, 1+round%3, time.Duration(round/3)*300*time.Microsecond)
 			for path, text := range files() {
 				if !slices.Contains([]string{before[path], after[path]}, text) {
 					t.Fatalf("%s is torn after a kill of %s", path, step.args[0])

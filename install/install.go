@@ -207,6 +207,9 @@ func Uninstall(env Env, o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Files are written in the order opened, and the server's entry, which names the approvals to
+	// remove, must outlast them.
+	p.approvalFiles(o.Scope)
 	list, err := p.serversOf(o.Scope)
 	if err != nil {
 		return nil, err
