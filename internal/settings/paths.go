@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A pathRule is a gitignore pattern anchored at one folder. Like the host, it ignores case.
@@ -146,7 +147,7 @@ func splitLiteral(pattern string) (literal, glob string) {
 		return pattern, ""
 	}
 	cut := strings.LastIndexByte(pattern[:first], '/') + 1
-	glob = escape(strings.ToLower(pattern[cut:]), "{}")
+	glob = escape(fold(pattern[cut:]), "{}")
 	if !doublestar.ValidatePattern(glob) {
 		return pattern, ""
 	}
@@ -169,8 +170,11 @@ func canonical(name string) string {
 	if volume := filepath.VolumeName(name); strings.HasSuffix(volume, ":") {
 		name = "/" + volume[:1] + name[2:]
 	}
-	return strings.ToLower(path.Clean(filepath.ToSlash(name)))
+	return fold(path.Clean(filepath.ToSlash(name)))
 }
+
+// fold equates the spellings that name one file on macOS: either case, and either form of an accent.
+func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 // Resolve follows the symlinks in as much of a path as exists.
 func Resolve(name string) string {

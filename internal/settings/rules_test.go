@@ -125,6 +125,16 @@ func TestEditRules(t *testing.T) {
 	}
 }
 
+func TestEitherFormOfAnAccentIsDenied(t *testing.T) {
+	m := newMachine(t)
+	m.deny(projectFile, "Read(/donne\u0301es/**)", "Read(*.cl\u00e9)")
+	for _, name := range []string{"donn\u00e9es/a", "a.cle\u0301"} {
+		if _, denied := m.load("project").DeniesRead(m.path("project/" + name)); !denied {
+			t.Errorf("%+q is not denied", name)
+		}
+	}
+}
+
 func TestNegationCannotUndoAnotherFile(t *testing.T) {
 	m := newMachine(t)
 	m.deny(userFile, "Read(*.key)")
