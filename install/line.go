@@ -1,6 +1,7 @@
 package install
 
 import (
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -75,11 +76,12 @@ func IsOurs(hook settings.Hook) bool {
 // shared file gets the bare name when that works. A private one gets a path, because an editor
 // often starts Claude Code with a shorter PATH; PATH's own spelling outlives an upgrade.
 func (e Env) locate(name string, scope settings.Scope) string {
-	onPath, beside := proc.Find(name, e.Getenv("PATH")), proc.Find(name, filepath.Dir(e.Self))
+	onPath := proc.Find(name, e.Getenv("PATH"))
+	beside, err := exec.LookPath(filepath.Join(filepath.Dir(e.Self), name))
 	switch {
 	case onPath != "" && scope == settings.Project:
 		return name
-	case beside == "" || sameFile(beside, onPath):
+	case err != nil || sameFile(beside, onPath):
 		return onPath
 	}
 	return beside

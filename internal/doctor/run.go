@@ -94,7 +94,8 @@ func (s scratch) remove() { _ = os.RemoveAll(s.dir) }
 // find returns the path of a program that a registration names, or "" if there is no such program.
 func (e exam) find(program string) string {
 	if filepath.IsAbs(program) {
-		return proc.Find(filepath.Base(program), filepath.Dir(program))
+		path, _ := exec.LookPath(program)
+		return path
 	}
 	if program != filepath.Base(program) {
 		return ""
