@@ -1,12 +1,15 @@
 package install
 
 import (
+	"os/exec"
 	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/proc"
 	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // localRules pre-approve the tools that only read.
@@ -17,6 +20,64 @@ func localRules(server string) []string {
 // cloudRules pre-approve the tools that only read, but send code to Google.
 func cloudRules(server string) []string {
 	return []string{"mcp__" + server + "__agy_delegate_research", "mcp__" + server + "__agy_spawn_swarm"}
+}
+
+// approve pre-approves the server's harmless tools. The cloud ones go into a private file that
+// covers no more projects than the user's policy does.
+func (p *Plan) approve(scope settings.Scope, server string, cloud policy.Cloud, first bool) error {
+	d, err := p.settingsOf(scope)
+	if err != nil {
+		return err
+	}
+	if first {
+		for _, file := range p.approvalFiles(scope) {
+			p.spareRules(file, slices.Concat(localRules(server), cloudRules(server)))
+		}
+	}
+	if err := p.allow(d, localRules(server)); err != nil || !p.env.spills(cloud) {
+		return err
+	}
+	if scope != settings.User || len(cloud.SpilloverProjects) > 0 {
+		if d, err = p.settingsOf(settings.Local); err != nil {
+			return err
+		}
+		if sameFile(d.Path, settings.Path(p.env.Getenv, p.env.Project, settings.Project)) || p.env.git("ls-files", "--error-unmatch", d.Path) == 0 {
+			p.notef("The cloud tools are not pre-approved, because %s is shared with others.", p.name(d.Path))
+			return nil
+		}
+	}
+	return p.allow(d, cloudRules(server))
+}
+
+// approvalFiles returns the readable files in which approve may have put a scope's rules.
+func (p *Plan) approvalFiles(scope settings.Scope) []*document {
+	var files []*document
+	for _, s := range []settings.Scope{scope, settings.Local} {
+		if d, err := p.settingsOf(s); err == nil && !slices.Contains(files, d) {
+			files = append(files, d)
+		}
+	}
+	return files
+}
+
+// noteUnignored warns when the private settings file is about to show up as something to commit.
+func (p *Plan) noteUnignored() {
+	path := settings.Path(p.env.Getenv, p.env.Project, settings.Local)
+	created := slices.ContainsFunc(p.changes(), func(c change) bool { return c.path == path && c.before == "" })
+	if created && p.env.git("check-ignore", "-q", path) == 1 {
+		p.notef("%s is for you alone, but git does not ignore it. Add it to .gitignore.", p.name(path))
+	}
+}
+
+// git returns the exit status of a git command in the project, or -1 if it did not run.
+func (e Env) git(args ...string) int {
+	cmd := exec.Command(proc.Find("git", e.Getenv("PATH")), append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = e.Project
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
+		cmd.Env = append(cmd.Env, name+"="+e.Getenv(name))
+	}
+	_ = cmd.Run()
+	return cmd.ProcessState.ExitCode()
 }
 
 func allowed(d *document, rule string) int {

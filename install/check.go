@@ -50,6 +50,10 @@ func Registered(env Env) []settings.Scope {
 	})
 }
 
+func (e Env) hasPlugin() bool {
+	return slices.ContainsFunc(settings.Load(e.Getenv, e.Project).PluginHooks(), IsOurs)
+}
+
 // Gaps lists the events and tools, such as "PostToolUse Read", that the hooks of one file ought to
 // cover and do not. A tool with an unconfirmed overlap is no gap.
 func Gaps(env Env, hooks []settings.Hook) []string {
@@ -74,7 +78,7 @@ func Gaps(env Env, hooks []settings.Hook) []string {
 // the server, or with no server either it is [Install] for the project.
 func Repair(env Env) (*Plan, error) {
 	scopes, servers := Registered(env), Servers(env)
-	if len(scopes) == 0 && !slices.ContainsFunc(settings.Load(env.Getenv, env.Project).PluginHooks(), IsOurs) {
+	if len(scopes) == 0 && !env.hasPlugin() {
 		if len(servers) == 0 {
 			return Install(env, Options{Scope: settings.Project})
 		}

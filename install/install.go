@@ -5,19 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
-	"github.com/spillway-hook/spillway/internal/proc"
 	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// Options say what to register. With only Scope set, that is the hooks and the MCP server.
+// Options say what to register. By default that is the hooks and the MCP server.
 type Options struct {
-	Scope settings.Scope // project, local or user
+	// Scope is project, local or user. Empty means project, except that an extra, such as Cloud,
+	// joins the registration or the plugin that is already there.
+	Scope settings.Scope
 	// ServerName is the MCP server's key. Empty keeps the present one, or else is DefaultServer.
 	ServerName   string
 	NoServer     bool
@@ -28,10 +27,21 @@ type Options struct {
 }
 
 func (o Options) check() error {
-	if !slices.Contains(Scopes(), o.Scope) {
+	if o.Scope != "" && !slices.Contains(Scopes(), o.Scope) {
 		return fmt.Errorf("unknown scope %q; use project, local or user", o.Scope)
 	}
 	return checkServerName(o.ServerName)
+}
+
+// settle chooses the scope when none is given, and says whether the plugin does the registering.
+func (o Options) settle(env Env) (scope settings.Scope, byPlugin bool) {
+	if extra := o.AllowOverlap || o.Skill || o.Cloud != "" || o.AgyRules; o.Scope != "" || !extra {
+		return cmp.Or(o.Scope, settings.Project), false
+	}
+	if scopes := Registered(env); len(scopes) > 0 {
+		return scopes[0], false
+	}
+	return settings.Project, env.hasPlugin()
 }
 
 // Scopes lists the scopes in which Spillway can be registered.
@@ -49,17 +59,12 @@ func Install(env Env, o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := env.serverName(o.Scope)
-	if !o.NoServer {
-		if server, err = p.addServer(o.Scope, o.Scope, o.ServerName, cloud); err != nil {
-			return nil, err
-		}
-	}
-	if err := p.addHooks(o.Scope, server, o.AllowOverlap); err != nil {
+	var byPlugin bool
+	if o.Scope, byPlugin = o.settle(env); byPlugin {
+		p.toolsToIntercept(settings.Load(env.Getenv, env.Project), o.AllowOverlap)
+		p.notef("The Spillway plugin provides the hooks, the server and the skill, so they are not added to your settings.")
+	} else if err := p.register(o, cloud); err != nil {
 		return nil, err
-	}
-	if o.Skill {
-		p.setSkill(o.Scope)
 	}
 	if o.AgyRules {
 		if err := p.setAgyRules(); err != nil {
@@ -68,6 +73,20 @@ func Install(env Env, o Options) (*Plan, error) {
 	}
 	p.noteUnignored()
 	return p, nil
+}
+
+// register adds what the plugin would otherwise provide.
+func (p *Plan) register(o Options, cloud policy.Cloud) (err error) {
+	server := p.env.serverName(o.Scope)
+	if !o.NoServer {
+		if server, err = p.addServer(o.Scope, o.Scope, o.ServerName, cloud); err != nil {
+			return err
+		}
+	}
+	if o.Skill {
+		p.setSkill(o.Scope)
+	}
+	return p.addHooks(o.Scope, server, o.AllowOverlap)
 }
 
 // addHooks registers the hooks in a scope, with an eye on the named MCP server's tools.
@@ -118,44 +137,6 @@ func (p *Plan) addServer(scope, approvals settings.Scope, name string, cloud pol
 	return name, p.approve(approvals, name, cloud, !slices.Contains(present, name))
 }
 
-// approve pre-approves the server's harmless tools. The cloud ones go into a private file that
-// covers no more projects than the user's policy does.
-func (p *Plan) approve(scope settings.Scope, server string, cloud policy.Cloud, first bool) error {
-	d, err := p.settingsOf(scope)
-	if err != nil {
-		return err
-	}
-	if first {
-		for _, file := range p.approvalFiles(scope) {
-			p.spareRules(file, slices.Concat(localRules(server), cloudRules(server)))
-		}
-	}
-	if err := p.allow(d, localRules(server)); err != nil || !p.env.spills(cloud) {
-		return err
-	}
-	if scope != settings.User || len(cloud.SpilloverProjects) > 0 {
-		if d, err = p.settingsOf(settings.Local); err != nil {
-			return err
-		}
-		if sameFile(d.Path, settings.Path(p.env.Getenv, p.env.Project, settings.Project)) || p.env.git("ls-files", "--error-unmatch", d.Path) == 0 {
-			p.notef("The cloud tools are not pre-approved, because %s is shared with others.", p.name(d.Path))
-			return nil
-		}
-	}
-	return p.allow(d, cloudRules(server))
-}
-
-// approvalFiles returns the readable files in which approve may have put a scope's rules.
-func (p *Plan) approvalFiles(scope settings.Scope) []*document {
-	var files []*document
-	for _, s := range []settings.Scope{scope, settings.Local} {
-		if d, err := p.settingsOf(s); err == nil && !slices.Contains(files, d) {
-			files = append(files, d)
-		}
-	}
-	return files
-}
-
 // dropServers removes Spillway's entries in a list, but for the one named keep, and their approvals.
 func (p *Plan) dropServers(list serverList, scope settings.Scope, keep string) error {
 	for _, name := range list.ours() {
@@ -178,23 +159,6 @@ func (p *Plan) dropServers(list serverList, scope settings.Scope, keep string) e
 	return nil
 }
 
-// noteUnignored warns when the private settings file is about to show up as something to commit.
-func (p *Plan) noteUnignored() {
-	path := settings.Path(p.env.Getenv, p.env.Project, settings.Local)
-	created := slices.ContainsFunc(p.changes(), func(c change) bool { return c.path == path && c.before == "" })
-	if created && p.env.git("check-ignore", "-q", path) == 1 {
-		p.notef("%s is for you alone, but git does not ignore it. Add it to .gitignore.", p.name(path))
-	}
-}
-
-// git returns the exit status of a git command in the project, or -1 if it did not run.
-func (e Env) git(args ...string) int {
-	cmd := exec.Command(proc.Find("git", e.Getenv("PATH")), append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Env = e.Project, append(os.Environ(), "HOME="+e.Getenv("HOME"))
-	_ = cmd.Run()
-	return cmd.ProcessState.ExitCode()
-}
-
 // Uninstall plans the removal of what [Install] or [Bootstrap] put in a scope. Of the options it
 // heeds Scope and AgyRules, since those rules serve every project. The user's policy stays.
 func Uninstall(env Env, o Options) (*Plan, error) {
@@ -202,7 +166,7 @@ func Uninstall(env Env, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p := newPlan(env)
-	p.undoing = true
+	p.undoing, o.Scope = true, cmp.Or(o.Scope, settings.Project)
 	d, err := p.settingsOf(o.Scope)
 	if err != nil {
 		return nil, err

@@ -54,9 +54,6 @@ func (u user) env() Env {
 
 func (u user) run(planner func(Env, Options) (*Plan, error), o Options) *Plan {
 	u.T.Helper()
-	if o.Scope == "" {
-		o.Scope = settings.Project
-	}
 	plan, err := planner(u.env(), o)
 	if err == nil {
 		err = plan.Apply(io.Discard)
@@ -153,6 +150,15 @@ func TestPrivateScopesLeaveSharedFilesAlone(t *testing.T) {
 	u.want("../config/.claude.json", "projects."+gjson.Escape(filepath.ToSlash(u.Project))+".mcpServers.spillway.command", command)
 	wantNote(t, u.run(Uninstall, Options{Scope: settings.User}), "uninstall --scope local")
 	u.want(localFile, "permissions.allow.#", "2")
+}
+
+func TestAnExtraJoinsThePresentRegistration(t *testing.T) {
+	u := newUser(t)
+	u.Write(userFile, maskingHook)
+	u.run(Install, Options{Scope: settings.User})
+	u.run(Install, Options{AllowOverlap: true})
+	u.want(userFile, "hooks.PostToolUse.#.matcher", `["Bash","Bash|Read"]`)
+	u.want(sharedFile, "hooks", "")
 }
 
 func TestOffPathIsExplained(t *testing.T) {

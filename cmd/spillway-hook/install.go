@@ -15,7 +15,8 @@ func installCommands() []command {
 	return []command{{
 		name: "install", summary: "register the hooks and the MCP server with Claude Code",
 		details: "The project scope is .claude/settings.json and .mcp.json, which a team shares. The local scope is\n" +
-			"this project for you alone, and the user scope is all your projects. Other entries are left as they are.",
+			"this project for you alone, and the user scope is all your projects. Other entries are left as they are.\n" +
+			"Without --scope, the flags for extras apply to wherever Spillway is already registered.",
 		example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill",
 		setup:   setupInstall,
 	}, {
@@ -28,7 +29,7 @@ func installCommands() []command {
 
 func commonFlags(flags *flag.FlagSet) (o *install.Options, dryRun *bool) {
 	o = &install.Options{}
-	flags.StringVar((*string)(&o.Scope), "scope", string(settings.Project), "`where`: project, local or user")
+	flags.StringVar((*string)(&o.Scope), "scope", "", "`where`: project (the default), local or user")
 	return o, flags.Bool("dry-run", false, "print the diff and write nothing")
 }
 

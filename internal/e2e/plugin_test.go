@@ -77,4 +77,10 @@ func TestAnotherPluginsHookIsAnOverlap(t *testing.T) {
 	has(t, c.Drive(everything, s).Stream, "--allow-overlap")
 	lacks(t, s.Results[0].All(), "[spillway]")
 	isDigest(t, s.Results[1])
+
+	c.Install("--allow-overlap")
+	has(t, c.Play(everything, Read(c.Path("big.go")))[0].All(), "[spillway] View")
+	if _, err := os.Stat(c.Path(".claude")); err == nil {
+		t.Error("confirming for the plugin wrote settings into the project")
+	}
 }
