@@ -65,8 +65,10 @@ func answerQuery(w world, paths []string, q scout.Question) error {
 func printViews(w world, paths []string, conversation string) error {
 	settings := w.policy()
 	req := scout.Request{Project: w.project(), Policy: settings.Read, Force: true, Picker: scoutPicker(w, settings.Local)}
+	var tail, recent []transcript.Record
 	if conversation != "" {
-		if req.Records = transcript.Tail(fromDir(w, conversation)); len(req.Records) == 0 {
+		conversation = fromDir(w, conversation)
+		if tail, recent = transcript.Tail(conversation), transcript.Recent(conversation); len(tail) == 0 {
 			fmt.Fprintf(w.stderr, "spillway-hook: no conversation found in %s; going on without cues\n", excerpt.Printable(conversation))
 		}
 	}
@@ -75,7 +77,7 @@ func printViews(w world, paths []string, conversation string) error {
 		if err != nil {
 			return err
 		}
-		req.Path, req.Source = fromDir(w, path), source
+		req.Path, req.Source, req.Records = fromDir(w, path), source, tail
 		plan := scout.Decide(req)
 		if secret {
 			plan.Reason = scout.Secret
@@ -83,6 +85,7 @@ func printViews(w world, paths []string, conversation string) error {
 		name := excerpt.OneLine(path, 300)
 		text := excerpt.Header + " Skipped " + name + ": " + string(plan.Reason) + ".\n"
 		if plan.Reason != scout.Secret && plan.Reason != scout.NotText {
+			req.Records = recent
 			text = scout.View(context.Background(), req, plan).String()
 			if plan.Reason != "" {
 				fmt.Fprintf(w.stderr, "spillway-hook: the hook would leave %s alone: %s\n", name, plan.Reason)

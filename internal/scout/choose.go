@@ -23,8 +23,9 @@ type chooser struct {
 	extra   []int     // for each piece, what it costs beyond the entries that it replaces
 }
 
-// view shows the outline and the best pieces in budget bytes, head included.
-func (d *document) view(head excerpt.Span, ranking []float64, budget int) Result {
+// view shows the outline and the best pieces in budget bytes, head included. It adds pieces only
+// up to aim bytes.
+func (d *document) view(head excerpt.Span, ranking []float64, budget, aim int) Result {
 	headCost := len(d.result(head, head, "", nil).String())
 	room := min(budget-headCost, host.ContextChars)
 	l := d.list((room-len(d.header(listing{}, head)))*outlinePercent/100, ranking)
@@ -34,7 +35,7 @@ func (d *document) view(head excerpt.Span, ranking []float64, budget int) Result
 	if head.Len() > 0 {
 		taken[0] = true
 	}
-	if spare := budget - host.ContextChars; spare-headCost >= minSliceChars && d.cost(head) == headCost {
+	if spare := aim - host.ContextChars; spare-headCost >= minSliceChars && d.cost(head) == headCost {
 		from, to := c.bestWindow(spare, host.ContextChars-d.listingCost(l))
 		slice = excerpt.Span{First: d.pieces[from].First, Last: d.pieces[to].Last}
 		room = min(budget-d.cost(slice), host.ContextChars)
@@ -43,6 +44,7 @@ func (d *document) view(head excerpt.Span, ranking []float64, budget int) Result
 		}
 	}
 
+	unspent := max(0, room-(aim-d.cost(slice)))
 	render := func() string { return d.render(l, d.spansOf(taken), slice) }
 	text := render()
 	for len(text) > room && len(l.entries) > 0 { // gaps between entries cost more than foreseen
@@ -52,7 +54,7 @@ func (d *document) view(head excerpt.Span, ranking []float64, budget int) Result
 	// Costs are estimates, so the text is measured after each round, and the round undone from its
 	// end until it fits.
 	for range 2 {
-		added := c.fill(taken, room-len(text))
+		added := c.fill(taken, room-len(text)-unspent)
 		for text = render(); len(text) > room && len(added) > 0; text = render() {
 			taken[added[len(added)-1]] = false
 			added = added[:len(added)-1]

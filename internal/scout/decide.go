@@ -79,7 +79,7 @@ func leaveAlone(req Request) Reason {
 		return Small
 	case !always && !viewable(req.Path, class):
 		return NotCode
-	case 3*viewBudget(size, req.Policy) > 2*size:
+	case 3*viewBudget(size, req.Policy) > 2*min(size, fullViewAt):
 		return SavesLittle
 	case always:
 		return ""

@@ -24,6 +24,7 @@ type document struct {
 	decls   []outline.Decl // by first line, outer before inner; none when the file does not balance
 	broken  bool           // the language is known, but the structure does not balance
 	imports excerpt.Span   // from the first import to the last, among the lines before the first function
+	costTo  []int          // for each n, the cost of lines 1 to n
 	pieces  []piece
 }
 
@@ -47,6 +48,7 @@ func (d *document) parse(head int) {
 	d.broken = o.Language != "" && !o.Balanced
 	d.decls = o.Decls
 	d.imports = d.findImports()
+	d.sumCosts()
 	d.cutPieces(head)
 }
 
@@ -114,12 +116,17 @@ func (d *document) size() int {
 }
 
 // cost is the number of bytes that it takes to show the lines of s.
-func (d *document) cost(s excerpt.Span) int {
-	cost := 0
-	for n := s.First; n <= s.Last; n++ {
-		cost += digits(n) + len(clip(d.line(n), maxLineChars)) + len("\t\n")
+func (d *document) cost(s excerpt.Span) int { return d.costTo[s.Last] - d.costTo[s.First-1] }
+
+func (d *document) sumCosts() {
+	d.costTo = make([]int, len(d.lines)+1)
+	valid := utf8.ValidString(d.text)
+	for i, line := range d.lines {
+		if !valid || len(line) > maxLineChars {
+			line = clip(line, maxLineChars)
+		}
+		d.costTo[i+1] = d.costTo[i] + digits(i+1) + len(line) + len("\t\n")
 	}
-	return cost
 }
 
 func digits(n int) int {

@@ -140,7 +140,7 @@ func placesAround(line string, names []mention, i int) []excerpt.Span {
 // placesInProse finds "line 12", "lines 12-20 and 31", "L12" and the "line":12 of a review comment.
 func placesInProse(text string) (spans []excerpt.Span) {
 	for at := 0; at < len(text); at++ {
-		if text[at]|0x20 != 'l' || at > 0 && isLetter(text[at-1]) {
+		if text[at]|lowerCase != 'l' || at > 0 && isLetter(text[at-1]) {
 			continue
 		}
 		if rest := text[at+1:]; text[at] == 'L' && startsWithDigit(rest) {

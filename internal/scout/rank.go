@@ -7,8 +7,8 @@ import (
 	"github.com/spillway-hook/spillway/internal/excerpt"
 )
 
-// rank gives each piece its value for each byte that it costs.
-func (d *document) rank(c *cues) []float64 {
+// rank gives each piece its value for each byte that it costs, and says whether any is plainly wanted.
+func (d *document) rank(c *cues) (ranking []float64, pinned bool) {
 	all := d.signals(c)
 	odds := make([]float64, len(all))
 	for i := range all {
@@ -16,14 +16,13 @@ func (d *document) rank(c *cues) []float64 {
 	}
 	// An edit runs on into what is next to it.
 	const spill = 0.3
-	ranking := slices.Clone(odds)
+	ranking = slices.Clone(odds)
 	for i := 1; i < len(odds); i++ {
 		shared := spill * math.Sqrt(odds[i-1]*odds[i])
 		ranking[i-1] += shared
 		ranking[i] += shared
 	}
-	d.pin(ranking, all, c)
-	return ranking
+	return ranking, d.pin(ranking, all, c)
 }
 
 // pieceOverhead is added to a piece's cost, so that a tiny piece does not win by size alone.
@@ -31,7 +30,7 @@ const pieceOverhead = 40
 
 // pin lifts above all others the pieces that are plainly wanted, whatever else was said: merge
 // conflicts, lines just pointed at, and declarations that a short prompt names.
-func (d *document) pin(ranking []float64, all []signals, c *cues) {
+func (d *document) pin(ranking []float64, all []signals, c *cues) bool {
 	const (
 		longest     = 150 // lines
 		fresh       = 0.7 // the weight of this turn's last few steps
@@ -65,8 +64,8 @@ func (d *document) pin(ranking []float64, all []signals, c *cues) {
 			spans = append(spans, p.Span)
 		}
 	}
-	if len(spans) == 0 {
-		return
+	if len(spans) == 0 || len(ranking) == 0 {
+		return false
 	}
 	top := slices.Max(ranking)
 	for _, s := range excerpt.Merge(spans) {
@@ -74,4 +73,5 @@ func (d *document) pin(ranking []float64, all []signals, c *cues) {
 			ranking[i] += top
 		}
 	}
+	return true
 }

@@ -9,7 +9,6 @@ import (
 	"context"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/transcript"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -65,20 +64,31 @@ func View(ctx context.Context, req Request, plan Plan) Result {
 	} else {
 		d.parse(head.Last)
 		c := readCues(req.Path, req.Records)
-		ranking := d.rank(c)
+		ranking, pinned := d.rank(c)
 		picked := d.consult(ctx, req.Picker, c, ranking, budget)
-		result = d.view(head, ranking, budget)
+		aim := budget
+		if !pinned && !picked && len(c.about) == 0 && len(c.places) == 0 {
+			aim = budget * guessPercent / 100
+		}
+		result = d.view(head, ranking, budget, aim)
 		result.Model = picked
 	}
 	result.Chars = len(result.String())
 	return result
 }
 
-// minViewChars is the least in which a view can say anything.
-const minViewChars = 1000
+const (
+	// minViewChars is the least in which a view can say anything.
+	minViewChars = 1000
+	// fullViewAt is the size of file from which views stop growing. Larger ones held no more of
+	// what was then edited.
+	fullViewAt = 40_000
+	// guessPercent is how much of its budget a view uses when nothing points at the file.
+	guessPercent = 50
+)
 
 // viewBudget is the most characters in the view of a file that a whole Read would show in size
-// characters. The host stops a Read by itself, so a view of a huge file is a share of that much.
+// characters.
 func viewBudget(size int, p policy.Read) int {
-	return max(minViewChars, min(size, host.ReadChars)*p.MaxPercent/100)
+	return max(minViewChars, min(size, fullViewAt)*p.MaxPercent/100)
 }

@@ -194,9 +194,9 @@ func (f *finding) note(n int, lower string, table *termTable, literals []string)
 	}
 }
 
-// rate scores the terms by their rarity, more in a name and less in a long declaration.
+// rate scores the terms by their rarity, more in a name and less in a long declaration or a test.
 func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
-	const inName, holdsSymbol, declaresSymbol = 1.5, 10, 100
+	const inName, inTests, holdsSymbol, declaresSymbol = 1.5, 0.5, 10, 100
 	for _, t := range f.terms {
 		f.score += rarity(t) / (1 + math.Log1p(float64(f.span.Len())/100))
 	}
@@ -205,6 +205,9 @@ func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
 			f.score += inName * rarity(t)
 		}
 	})
+	if isTest(f.doc.path) && !slices.ContainsFunc(q.words, isTest) {
+		f.score *= inTests
+	}
 	f.score += holdsSymbol * float64(oneIf(f.literal))
 	for _, symbol := range q.symbols {
 		parts := partsOf(symbol)

@@ -61,7 +61,7 @@ func (d *document) findTerms(table *termTable) (inPiece [][]int32, holders []int
 	for i, p := range d.pieces {
 		from := len(found)
 		for _, line := range d.lines[p.First-1 : p.Last] {
-			scanTerms(line[:min(len(line), maxLineChars)], true, func(x term) {
+			scanTerms(trimIndent(line[:min(len(line), maxLineChars)]), true, func(x term) {
 				if t, ok := table.find(x); ok && lastSeen[t] != i+1 {
 					lastSeen[t] = i + 1
 					holders[t]++
@@ -157,8 +157,7 @@ func dilution(s excerpt.Span) float32 {
 
 func (d *document) scoreShape(all []signals) {
 	const typicalCost, lastLines = 500, 10
-	name := strings.ToLower(baseName(d.path))
-	tests := strings.Contains(name, "test") || strings.Contains(name, "spec")
+	tests := isTest(d.path)
 	inConflict := false
 	for i, p := range d.pieces {
 		s := &all[i]
@@ -173,6 +172,12 @@ func (d *document) scoreShape(all []signals) {
 		s[sigOpens] = oneIf(p.owner >= 0 && d.decls[p.owner].Span.First >= p.First)
 		s[sigSize] = float32(math.Log(float64(p.cost+pieceOverhead) / typicalCost))
 	}
+}
+
+func isTest(path string) bool {
+	name := baseName(path)
+	return strings.HasPrefix(name, "test") || strings.Contains(name, "Test") ||
+		anyIn(strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '_' || r == '-' }), "test tests spec")
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -13,6 +13,7 @@ import (
 type target struct {
 	path   string // with forward slashes
 	base   string
+	odd    bool // base holds what would end another name, as "[id].tsx" and "my file.c" do
 	strict bool // some cue names it with its folder, so the same name in other folders is not it
 }
 
@@ -20,6 +21,7 @@ type target struct {
 // name. The two differ when a conversation is tried on a copy of the file.
 func newTarget(file string, records []transcript.Record) target {
 	t := target{path: slashed(file), base: baseName(file)}
+	t.odd = slices.ContainsFunc([]byte(t.base), func(c byte) bool { return !isPathByte(c) })
 	if len(records) > 0 {
 		uses := records[len(records)-1].Uses
 		var named []string
@@ -98,9 +100,17 @@ type mention struct {
 // mentions finds the names of files in text.
 func (t target) mentions(text string) iter.Seq[mention] {
 	return func(yield func(mention) bool) {
+		if !strings.Contains(text, ".") && !strings.Contains(text, t.base) {
+			return
+		}
 		for at := 0; at < len(text); at++ {
 			first, dotted := at, false
-			for ; at < len(text) && isPathByte(text[at]); at++ {
+			for ; at < len(text); at++ {
+				if t.odd && strings.HasPrefix(text[at:], t.base) {
+					at += len(t.base) - 1
+				} else if !isPathByte(text[at]) {
+					break
+				}
 				dotted = dotted || text[at] == '.'
 			}
 			if !dotted && !strings.HasSuffix(text[first:at], t.base) {

@@ -1,6 +1,9 @@
 package scout
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A termKind is a way in which two texts can share words.
 type termKind int
@@ -61,25 +64,28 @@ func scanTerms(text string, code bool, visit func(term)) {
 	var before [2]uint32 // the two words before this one
 	quoted := false
 	for at := 0; at < len(text); at++ {
-		if !isWordByte(text[at]) {
+		end, compound := wordEnd(text, at)
+		if end == at {
 			quoted = quoted != (text[at] == '`')
 			continue
 		}
-		first := at
-		for at < len(text) && isWordByte(text[at]) {
-			at++
-		}
-		word := text[first:at]
+		word := text[at:end]
 		hash := hashOf(word, 0)
-		parts := scanStems(word, visit)
-		if len(word) > 2 && (code || quoted || parts > 1 || strings.HasPrefix(text[at:], "(")) {
-			visit(newTerm(hash, identifier))
+		if len(word) >= minWord {
+			if compound {
+				compound = scanStems(word, visit) > 1
+			} else {
+				visit(stemTerm(word))
+			}
+			if code || quoted || compound || strings.HasPrefix(text[end:], "(") {
+				visit(newTerm(hash, identifier))
+			}
 		}
 		if before[0] != 0 {
 			visit(newTerm(((before[0]*31+before[1])*31+hash)*golden, phrase))
 		}
 		before = [2]uint32{before[1], hash}
-		at--
+		at = end - 1
 	}
 }
 
@@ -89,8 +95,8 @@ func scanStems(word string, visit func(term)) (parts int) {
 		if at < len(word) && !startsPart(word, at) {
 			continue
 		}
-		if part := stemOf(strings.TrimLeft(word[first:at], "_")); len(part) > 2 {
-			visit(newTerm(hashOf(part, 0x20), stem))
+		if part := strings.TrimPrefix(word[first:at], "_"); len(part) >= minWord {
+			visit(stemTerm(part))
 		}
 		first = at
 		parts++
@@ -104,19 +110,32 @@ func startsPart(word string, at int) bool {
 
 // stemOf makes "retry", "retries" and "retrying" the same, and "parse", "parsed" and "parser".
 func stemOf(word string) string {
-	const minStem, maxStem = 3, 7
-	for _, ending := range [...]string{"s", "ing", "ed", "er", "e", "i", "y"} {
-		if n := len(word) - len(ending); n >= minStem && word[len(word)-1] == ending[len(ending)-1] && word[n:] == ending {
-			word = word[:n]
-		}
+	const maxStem = 7
+	n := len(word)
+	if n > minWord && word[n-1] == 's' {
+		n--
 	}
-	if word != "" && word[0] < 0x80 {
-		word = word[:min(len(word), maxStem)]
+	if n >= minWord+3 && word[n-3:n] == "ing" {
+		n -= 3
+	} else if n >= minWord+2 && (word[n-2:n] == "ed" || word[n-2:n] == "er") {
+		n -= 2
 	}
-	return word
+	for n > minWord && (word[n-1] == 'e' || word[n-1] == 'i' || word[n-1] == 'y') {
+		n--
+	}
+	if n > maxStem && word[0] < utf8.RuneSelf && word[maxStem] < utf8.RuneSelf {
+		n = maxStem
+	}
+	return word[:n]
 }
 
-const golden = 0x9e3779b1
+func stemTerm(word string) term { return newTerm(hashOf(stemOf(word), lowerCase), stem) }
+
+const (
+	minWord   = 3    // bytes; shorter words count only in phrases
+	lowerCase = 0x20 // the bit that makes an ASCII letter small
+	golden    = 0x9e3779b1
+)
 
 // hashOf is FNV-1a over the bytes of word with the fold bits set, mixed so that its high bits vary.
 func hashOf(word string, fold byte) uint32 {
@@ -127,9 +146,25 @@ func hashOf(word string, fold byte) uint32 {
 	return (hash ^ hash>>15) * golden
 }
 
-func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
-func isLetter(c byte) bool {
-	return (c|0x20)-'a' < 26 || c >= 0xc3 && c != 0xe2 && c != 0xe3 && c != 0xef
+// wordEnd returns where the word that goes on at text[at] ends, and whether it may have several
+// parts. Accented, Greek and Cyrillic letters take two bytes; longer characters are mostly
+// punctuation, or scripts with no spaces, which would swallow a name that they touch.
+func wordEnd(text string, at int) (end int, compound bool) {
+	for first := at; at < len(text); at++ {
+		switch c := text[at]; {
+		case c-'a' < 26 || isDigit(c):
+		case isUpper(c) || c == '_':
+			compound = compound || at > first
+		case c >= 0xc3 && c < 0xe0 && at+1 < len(text):
+			at++
+		default:
+			return at, compound
+		}
+	}
+	return at, compound
 }
-func isUpper(c byte) bool { return c-'A' < 26 }
-func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
+func isLetter(c byte) bool   { return (c|lowerCase)-'a' < 26 }
+func isUpper(c byte) bool    { return c-'A' < 26 }
+func isDigit(c byte) bool    { return c-'0' < 10 }

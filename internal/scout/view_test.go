@@ -59,6 +59,25 @@ func TestCuesChooseWhatIsShown(t *testing.T) {
 	}
 }
 
+func TestOddNamesAreFoundInCues(t *testing.T) {
+	for path, prompt := range map[string]string{
+		"/app/[id].go": "see app/[id].go:835", "/app/my store.go": "my store.go:835", "/app/größe.go": "größe.go:835",
+		"/app/store.go": "请修改store.go:835的问题", "/app/b.go": "请修改" + stepName(41) + "函数",
+	} {
+		if r := checkedView(t, request(path, goSource(60), talk().Prompt(prompt))); !excerpt.Covers(r.Shown, stepSpan(41)) {
+			t.Errorf("%s: shown = %v", prompt, r.Shown)
+		}
+	}
+}
+
+func TestViewIsSmallerWhenNothingPointsAtTheFile(t *testing.T) {
+	guess := checkedView(t, request(storePath, goSource(60), talk()))
+	focused := checkedView(t, request(storePath, goSource(60), talk().Prompt("fix store.go")))
+	if 3*guess.Chars > 2*focused.Chars {
+		t.Errorf("%d characters without a cue and %d with one", guess.Chars, focused.Chars)
+	}
+}
+
 func TestEveryDeclarationIsListedOrShown(t *testing.T) {
 	r := checkedView(t, request(storePath, goSource(60), talk()))
 	for i := range 60 {

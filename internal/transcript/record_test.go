@@ -84,6 +84,9 @@ func TestTailKeepsPromptsAndEditsFromFurtherBack(t *testing.T) {
 		if err := os.WriteFile(path, []byte(tc.text), 0o600); err != nil {
 			t.Fatal(err)
 		}
+		if recent := Recent(path); slices.ContainsFunc(recent, func(r Record) bool { return r.IsPrompt() }) != (tc.want != nil) {
+			t.Errorf("%s: Recent gave %d records and no prompt", name, len(recent))
+		}
 		var got []string
 		for _, r := range Tail(path) {
 			if r.IsPrompt() {

@@ -24,22 +24,30 @@ const (
 // Tail returns the end of a conversation, oldest first, from its last compaction on. The last
 // TailBytes are complete. One turn can be far longer, so prompts and edits are kept from the few
 // megabytes before that too. The cost does not grow with the file; an unreadable one has no records.
-func Tail(path string) []Record {
+func Tail(path string) []Record { return fromFile(path, tail) }
+
+// Recent is Tail that looks back no further than the last prompt, and so costs less.
+func Recent(path string) []Record { return fromFile(path, recent) }
+
+func tail(src io.ReaderAt, size int64) []Record   { return backwards(src, size, false) }
+func recent(src io.ReaderAt, size int64) []Record { return backwards(src, size, true) }
+
+func fromFile(path string, read func(io.ReaderAt, int64) []Record) []Record {
 	f, info, err := disk.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer f.Close()
-	return tail(f, info.Size())
+	return read(f, info.Size())
 }
 
-func tail(src io.ReaderAt, size int64) []Record {
+func backwards(src io.ReaderAt, size int64, toPrompt bool) []Record {
 	var records []Record
-	compacted := false
+	compacted, prompted := false, false
 	keep := func(r Record, ok bool) bool {
 		if ok {
 			records = append(records, r)
-			compacted = r.Boundary
+			compacted, prompted = r.Boundary, prompted || r.IsPrompt()
 		}
 		return !compacted
 	}
@@ -48,7 +56,7 @@ func tail(src io.ReaderAt, size int64) []Record {
 		return keep(parse(JSON(unsafe.String(unsafe.SliceData(line), len(line)))))
 	})
 	var chunk []byte
-	for !compacted && end > max(0, size-reachBytes) {
+	for !compacted && (!toPrompt || !prompted) && end > max(0, size-reachBytes) {
 		if chunk == nil {
 			chunk = make([]byte, chunkBytes)
 		}
@@ -79,7 +87,7 @@ func linesBefore(src io.ReaderAt, end int64, buf []byte, visit func(line []byte)
 
 // isLandmark tells from the start of a line whether it may hold a prompt, an edit or a compaction.
 func isLandmark(line []byte) bool {
-	start := string(line[:min(len(line), markBytes)])
+	start := unsafe.String(unsafe.SliceData(line), min(len(line), markBytes)) // not kept
 	if _, role, ok := strings.Cut(start, `role":"`); ok && strings.HasPrefix(role, User) {
 		return !strings.Contains(role, `tool_use_id"`) && !strings.Contains(role, `tool_result"`)
 	} else if ok {
