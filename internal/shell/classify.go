@@ -58,7 +58,6 @@ const (
 	fromLog    source = 1 << iota
 	fromData          // cat, git diff, jq
 	fromScript        // a program whose output may be results
-	fromChore         // a script whose name says that it builds or tests
 )
 
 // output is what a piece of a command line prints.
@@ -80,7 +79,7 @@ func (o output) and(next output) output {
 
 func (o output) kind() Kind {
 	switch {
-	case o.has(fromData) && o.has(fromLog|fromScript|fromChore), o.has(fromScript) && o.has(fromLog|fromChore):
+	case o.has(fromData) && o.has(fromLog|fromScript), o.has(fromScript) && o.has(fromLog):
 		return Mixed
 	case o.has(fromData):
 		return Data
@@ -264,7 +263,7 @@ func (c *classifier) call(call *syntax.CallExpr) output {
 		}
 	}
 	out := lookUp(words)
-	if out.has(fromLog | fromChore) {
+	if out.has(fromLog | fromScript) {
 		c.class.noteRequests(words)
 	}
 	return out

@@ -18,7 +18,7 @@ var linesByKind = map[Kind][]string{
 		`javac -d out $(find src -name "*.java")`, "docker compose exec -T web pytest", "docker build .", "time dotnet test",
 		"cat > t.go <<'EOF'\npackage t\nEOF\ngo test", "sed -i s/a/b/ x.go && go test", "source .venv/bin/activate && pytest",
 		"sudo apt-get install -y jq", "git add -A && pre-commit run", "find . -name '*.sh' | xargs shellcheck", "python -m unittest",
-		"if go build; then go test; fi", "./scripts/gen-build.sh && go test", "python manage.py test && ruff check",
+		"if go build; then go test; fi", "python manage.py test && ruff check",
 	},
 	Data: {
 		"cat main.go", "git diff", "git -C x log -5", "grep -rn error .", "jq . a.json", "sed -n 1,50p x", "go help testflag",
@@ -31,6 +31,7 @@ var linesByKind = map[Kind][]string{
 	Mixed: {
 		"go test ./... && cat out.txt", "git diff; pytest", "pytest; python scripts/report.py", `make && echo "$(cat x)"`,
 		"npm test; grep -n TODO *.js", "cargo build && ./target/debug/app", "cat a | tail -3; make test", "make && git status",
+		"./check.sh && go test",
 	},
 	Unknown: {
 		"", "./ci.sh", "python scripts/eval.py", "go run .", "cargo run", "npm start", "npm run migrate", "make run", "node -e 'x'",

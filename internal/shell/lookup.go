@@ -14,7 +14,7 @@ func lookUp(words []string) output {
 		if asksForData(args, "") {
 			return output{sources: fromData}
 		}
-		return output{sources: scriptSource(name)}
+		return output{sources: fromScript}
 	}
 	t := tools[at]
 	out := t.decide(name, operands(args))
@@ -46,10 +46,8 @@ func (t tool) decide(name string, verbs []string) output {
 		return output{fromScript, name + " " + verb}
 	case t.tasks:
 		return t.task(name, verbs)
-	case t.other == fromScript && len(verbs) > 1 && listed("test check", verbs[1]): // manage.py test
-		return output{fromChore, name}
-	case t.other == fromScript:
-		return output{scriptSource(program(verb)), name}
+	case len(verbs) > 1 && verbs[1] == "test" && program(verb) == "manage.py":
+		return output{fromLog, name}
 	}
 	return output{t.other, name}
 }
@@ -82,14 +80,6 @@ func taskSource(names []string, otherwise source) (sources source) {
 	return sources
 }
 
-// scriptSource tells a script that builds or tests, by its name, from one that may print results.
-func scriptSource(name string) source {
-	if words := nameWords(name); anyListed(choreNames, words) && !anyListed(dataTasks, words) {
-		return fromChore
-	}
-	return fromScript
-}
-
 // nameWords splits "app:compileJava" into app, compile and java.
 func nameWords(name string) []string {
 	var spaced strings.Builder
@@ -116,8 +106,7 @@ func flagName(arg string) string {
 func asksForData(args []string, more string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		name := flagName(arg)
-		return listed(dataFlags, name) || listed(more, name) ||
-			strings.HasPrefix(name, "--list-") || strings.HasPrefix(name, "--print-") || strings.HasPrefix(name, "-print-")
+		return listed(dataFlags, name) || listed(more, name) || strings.HasPrefix(name, "--list-")
 	})
 }
 

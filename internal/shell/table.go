@@ -7,7 +7,7 @@ package shell
 type tool struct {
 	names string
 	bare  source // with no verb
-	other source // with a verb that is in no list; fromScript judges the verb as a script's name
+	other source // with a verb that is in no list
 	// The verbs that print a log, data and nothing of note, and those that a task's name follows.
 	logs, data, quiet, runs string
 	tasks                   bool   // any other verb is the name of a task
@@ -40,8 +40,8 @@ var tools = []tool{
 		logs: "install reinstall add update upgrade build build-dep create make"},
 	{names: "bundle composer", bare: fromLog, other: fromScript, tasks: true, runs: "run run-script",
 		logs: "install update require add", data: "show list info outdated why"},
-	{names: "make gmake ninja", bare: fromLog, other: fromChore, tasks: true, dataFlags: "-n -p -t --just-print"},
-	{names: "just task rake rails mage invoke", bare: fromChore, other: fromScript, tasks: true, dataFlags: "-T -l --tasks"},
+	{names: "make gmake ninja", bare: fromLog, other: fromScript, tasks: true, dataFlags: "-n -p -t --just-print"},
+	{names: "just task rake rails mage invoke", bare: fromScript, other: fromScript, tasks: true, dataFlags: "-T -l --tasks"},
 	{names: "mvn mvnw mvnd gradle gradlew ant sbt mill lein rebar3 mix scons xcodebuild msbuild gulp grunt fastlane",
 		bare: fromLog, other: fromLog, tasks: true, dataFlags: "-list -showBuildSettings -projecthelp"},
 	{names: "dotnet swift zig dart flutter stack cabal dune bazel bazelisk buck2 meson nimble crystal gleam forge fpm alr ng next vite " +
@@ -104,20 +104,19 @@ const (
 		"-pl --projects -p -cp -classpath -I -W -X -x --tests -scheme -destination -project -workspace -configuration"
 	// dataFlags make any tool describe or list instead of working.
 	dataFlags = "--help -help -h --version -version --list --listTests --listFiles --listFilesOnly --collect-only --dry-run --dryrun " +
-		"--showConfig --show-config --show-settings --show-files --explain --diff --statistics --gtest_list_tests"
+		"--print-config --showConfig --show-config --show-settings --show-files --explain --diff --statistics --gtest_list_tests"
 	// printFlags select tests by name, or let their prints through.
 	printFlags = "--capture --nocapture --no-capture --show-output --log-cli-level -rP -run --filter --tests -Dtest --gtest_filter"
 	// These runners always let prints through, and these do with the verb "test".
 	uncaptured       = "unittest jest vitest mocha ava jasmine tap tape rspec phpunit pest busted prove"
 	uncapturedByTest = "npm pnpm yarn bun deno mix rails dart flutter swift zig"
 
-	// Words in the names of tasks and scripts.
+	// Words in the names of tasks.
 	dataTasks = "help list ls print show dump export report stats status info tree dependencies insight tasks properties projects " +
 		"routes query env version versions logs diff describe outdated"
 	logTasks = "test tests spec specs check checks build compile lint typecheck types tsc vet verify validate ci all install " +
 		"e2e unit integration coverage cov bench benchmark clean fmt format package assemble dist release docs deps"
 	scriptTasks = "run start serve dev exec eval demo example console"
-	choreNames  = "test tests spec runtests unittests check ci build compile lint install setup bootstrap verify e2e smoke autogen"
 
 	// Words in a command that ask for figures.
 	measureWords = "bench benches benchmark benchmarks jmh"

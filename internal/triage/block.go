@@ -78,15 +78,15 @@ func (g *log) opens(l *line) kind {
 		return noBlock
 	case l.role == title:
 		return named
-	case l.level == errorLevel && l.role == problem && !l.has(located) && g.levels > 20 && g.roles[passed] > 20:
+	case l.level == errorLevel && l.role == problem && !l.diagnoses() && g.levels > 20 && g.roles[passed] > 20:
 		return logged
-	case l.role == problem || l.level == errorLevel && l.role == finding && !isDigit(byteAt(l.body, int(l.said)-2)):
+	case l.role == problem || l.level == errorLevel && l.role == finding && l.diagnoses():
 		return reported
 	case l.level == errorLevel:
 		return logged
 	case l.role == finding && !l.has(library), l.role == frame && strings.HasPrefix(l.body, "--> "):
 		return found
-	case l.role == plain && l.has(compares) && len(l.body) > 9 && strings.EqualFold(l.body[:8], "expected"):
+	case l.role == plain && l.has(compares) && introducesValues(l):
 		return found
 	case l.role == plain && l.has(troubled|coloured) && !l.has(listed) && g.counts[l.shape] <= 3:
 		return hinted
@@ -94,12 +94,20 @@ func (g *log) opens(l *line) kind {
 	return noBlock
 }
 
+// introducesValues finds "Expected: 5" and "Difference (actual, expected):".
+func introducesValues(l *line) bool {
+	return len(l.body) > 9 && strings.EqualFold(l.body[:8], "expected") || l.has(terse) && strings.Contains(l.body, "expected")
+}
+
 // closes reports whether l shows that the tool has moved on.
 func (g *log) closes(b *block, i int) bool {
 	head, l := &g.lines[b.first], &g.lines[i]
 	switch l.role {
 	case plain, progress:
-		if l.has(listed) && l.indent <= head.indent && head.role != problem {
+		if l.has(listed) && (l.indent <= head.indent && head.role != problem || !head.has(terse) && b.kind != named && head.said == 0) {
+			return true
+		}
+		if l.indent < head.indent && g.lines[i-1].role == blank && g.counts[l.leadKey()] >= 8 && !l.changed() { // the next entry of a list
 			return true
 		}
 		if b.kind != named && l.has(located) && l.has(terse) && l.said == 0 && l.indent == 0 && g.lines[i-1].role == blank {
@@ -121,6 +129,9 @@ func (g *log) closes(b *block, i int) bool {
 func (g *log) absorbs(b *block, i int, k kind) bool {
 	head, l := &g.lines[b.first], &g.lines[i]
 	deeper := l.indent > head.indent
+	if l.has(underHeading) {
+		return false
+	}
 	switch k {
 	case hinted:
 		return deeper || i-b.first <= 12 && b.kind != relayed && b.kind != warned

@@ -101,7 +101,7 @@ func isDigest(src io.ReaderAt, size int64, o Options) bool {
 func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result {
 	cut := host.Cuts(g.size, o.Status != 0)
 	req := request{
-		failed: o.Status != 0, tables: class.Tables,
+		failed: o.Status != 0, tables: class.Tables, others: class.Kind == shell.Unknown && o.Status == 0 && !cut,
 		prints: class.Measures || class.Prints && g.ranFewTests(),
 	}
 	r := rank(g, req)
@@ -116,12 +116,16 @@ func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result
 	}
 	p := newPage(g, o.Numbered)
 	room := o.limit() - len(header(r, g.total, true, o))
-	p.fill(r, room)
-	if !o.Force && !cut && (p.capped && (req.prints || req.tables) || !savesEnough(p, r, o)) || len(p.shown) == 0 {
+	ample := room
+	if !o.Force && !cut {
+		ample = int(g.size*2/3) - (o.limit() - room)
+	}
+	p.fill(r, room, ample)
+	if !o.Force && !cut && (p.capped && (req.prints || req.tables || req.others) || !savesEnough(p, r, o)) || len(p.shown) == 0 {
 		return Result{}
 	}
 	if o.Picker != nil {
-		p.addPicks(ctx, r, o, room)
+		p.addPicks(ctx, r, o, min(room, ample))
 	}
 	text, spans := p.render(header(r, len(p.shown), p.capped, o))
 	return Result{
@@ -157,7 +161,7 @@ func header(r *ranking, shown int, capped bool, o Options) string {
 	if !r.recognised() {
 		text += " No error was recognised: these are the rare lines and the end."
 	}
-	if r.repeats > 0 {
+	if r.repeats > 0 && r.failed {
 		text += " " + excerpt.Count(r.repeats) + " more failures repeat a message shown here."
 	}
 	if capped {

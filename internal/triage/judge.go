@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,12 +19,20 @@ func (r *ranking) readsAsLog(failed bool) bool {
 	}
 	summed := r.roles[tally]+r.roles[subtotal] > 0
 	if !failed {
-		return summed && routine*2 > lines && !r.tabular()
+		return summed && routine*2 > lines && r.runnerSigned() && !r.tabular()
 	}
 	if r.roles[stepFailed]+r.roles[exited] > 0 || summed && r.best <= found {
 		return !r.tabular()
 	}
 	return (routine+diagnostics+r.levels+r.stamps)*3 > lines && !r.tabular()
+}
+
+// runnerSigned reports whether a real test runner printed the verdicts, which a script's results
+// may also have: a row knows them, or the summary gives the time taken.
+func (r *ranking) runnerSigned() bool {
+	return slices.ContainsFunc(r.lines, func(l line) bool {
+		return l.has(known) && (l.role == passed || l.role == subtotal) && len(l.body) > len("PASS") || l.role == tally && l.has(measured) && !strings.Contains(l.body, "%")
+	})
 }
 
 // tabular reports whether many lines are rows of several figures, or records.
@@ -49,15 +58,18 @@ func (r *ranking) tabular() bool {
 
 func failingOrPassing(l *line) bool { return l.role == passed || l.role == title || l.level != noLevel }
 
+// notRun are what a summary counts besides the tests that ran.
+var notRun = []string{"deselected", "filtered", "skipped", "ignored", "excluded", "assertions", "warnings", "total", "ms"}
+
 // ranFewTests reports whether the verdicts and the summaries show a run of one or a few tests.
 func (g *log) ranFewTests() bool {
-	n, v := g.roles[passed]+(g.roles[title]+2)/3, loadVocabulary()
+	n := g.roles[passed] + (g.roles[title]+2)/3
 	for i := range g.lines {
 		if l := &g.lines[i]; l.role == tally && !g.chatter(l) {
-			fields := strings.Fields(l.body)
-			for at := 1; at < len(fields); at++ {
-				word := strings.Trim(fields[at], ",;.")
-				if count, err := strconv.Atoi(fields[at-1]); err == nil && (v.senseOf(word)&passWord != 0 || word == "tests" || word == "examples") {
+			fields := strings.Fields(l.body + " .")
+			for at, field := range fields[:len(fields)-1] {
+				count, err := strconv.Atoi(strings.Trim(field, "(),;."))
+				if err == nil && !slices.Contains(notRun, strings.Trim(fields[at+1], ",;.")) {
 					n = max(n, count)
 				}
 			}

@@ -64,26 +64,29 @@ const (
 type trait uint32
 
 const (
-	located   trait = 1 << iota // names a file and a line
-	library                     // in code that is not the project's
-	troubled                    // has a word such as "failed" or "cannot"
-	compares                    // gives an expected or an actual value
-	coloured                    // is red
-	stamped                     // begins with the time
-	numeric                     // holds a number
-	measured                    // holds a percentage or a duration
-	heading                     // has a word that introduces a table of figures
-	failing                     // is a tally that counts a failure
-	wordless                    // is only punctuation
-	condensed                   // was too long to keep whole
-	muted                       // was printed by a test or a step that passed
-	secret                      // is part of a private key
-	serious                     // is a warning of a real defect
-	event                       // is a JSON event
-	listed                      // is one of a long list of unmarked lines, such as the names of tests
-	terse                       // leaves its message to the lines below
-	opening                     // is a title that only announced its test
-	elsewhere                   // is outside the failing steps of a CI job
+	located      trait = 1 << iota // names a file and a line
+	library                        // in code that is not the project's
+	troubled                       // has a word such as "failed" or "cannot"
+	compares                       // gives an expected or an actual value
+	coloured                       // is red
+	stamped                        // begins with the time
+	numeric                        // holds a number
+	measured                       // holds a percentage or a duration
+	heading                        // has a word that introduces a table of figures
+	failing                        // is a tally that counts a failure
+	wordless                       // is only punctuation
+	condensed                      // was too long to keep whole
+	muted                          // was printed by a test or a step that passed
+	secret                         // is part of a private key
+	serious                        // is a warning of a real defect
+	event                          // is a JSON event
+	listed                         // is one of a long list of unmarked lines, such as the names of tests
+	fileHeading                    // is the name of a file, above its messages
+	underHeading                   // is one of those messages
+	known                          // has a row
+	terse                          // leaves its message to the lines below
+	opening                        // is a title that only announced its test
+	elsewhere                      // is outside the failing steps of a CI job
 )
 
 func (l *line) has(t trait) bool { return l.traits&t != 0 }
@@ -96,6 +99,10 @@ func (l *line) changed() bool {
 	b := l.body
 	return len(b) > 1 && (b[0] == '-' || b[0] == '+') && b[1] != b[0] && (!l.has(wordless) || len(b) < 12)
 }
+
+// diagnoses reports whether the line starts with a location as compilers write it, "a.c:12: ", and
+// not as loggers name their caller, "a.py:12 ".
+func (l *line) diagnoses() bool { return l.said > 0 && !isDigit(byteAt(l.body, int(l.said)-2)) }
 
 // message is what the line says, without its leading location.
 func (l *line) message() string { return l.body[l.said:] }
@@ -119,6 +126,7 @@ func (l *line) analyse(v *vocabulary) {
 	if l.role == plain {
 		if row := v.match(l.body); row != nil {
 			l.role = row.role
+			l.traits |= known
 		} else {
 			l.role = s.role()
 		}

@@ -134,13 +134,13 @@ func (g *log) markLists() {
 		if l.role == tally && !l.has(failing) && g.common(l) && i < len(g.lines)-20 {
 			l.role = subtotal
 		}
-		if l.role <= progress && l.role != blank && int(l.indent) < len(depths) {
+		if l.role == plain && int(l.indent) < len(depths) {
 			depths[l.indent]++
 		}
 	}
 	for depth := 1; depth < len(depths); depth++ {
 		for i := 0; depths[depth] > max(40, len(g.lines)/3) && i < len(g.lines); i++ {
-			if l := &g.lines[i]; int(l.indent) == depth && l.role == plain && !l.has(located) {
+			if l := &g.lines[i]; int(l.indent) == depth && l.role == plain && !l.has(located|compares) && !l.changed() {
 				l.traits |= listed
 			}
 		}
@@ -166,6 +166,40 @@ func (g *log) muteWhile(from int, inside func(*line) bool) {
 	for i := from; i < len(g.lines) && g.follows(i) && !g.lines[i].has(muted) && inside(&g.lines[i]); i++ {
 		g.lines[i].traits |= muted
 	}
+}
+
+// markFileLists finds messages that are listed under the name of their file, each starting with
+// its line number.
+func (g *log) markFileLists() {
+	under := false
+	for i := range g.lines {
+		switch l := &g.lines[i]; {
+		case l.body == "":
+			under = under && g.lines[i-1].has(fileHeading)
+		case l.role == plain && !l.has(located) && namesFile(l.body):
+			l.traits |= fileHeading
+			under = true
+		case under && isDigit(l.body[0]) && (l.role == plain || l.role >= problem && l.role <= finding) && (l.indent > 0 || l.said > 0):
+			l.traits |= underHeading | located
+			if l.role == plain && strings.Count(l.body, " ") > 3 {
+				l.role = finding
+			}
+		}
+	}
+}
+
+// namesFile reports whether body is a file's path, after one word at most.
+func namesFile(body string) bool {
+	word, rest, _ := strings.Cut(body, " ")
+	if rest = strings.TrimLeft(rest, " "); rest != "" {
+		word = rest
+	}
+	return !strings.Contains(word, " ") && strings.Contains(word, ".") && isFile(word)
+}
+
+// isCall reports whether body is a function as a stack names it.
+func isCall(body string) bool {
+	return strings.HasSuffix(body, ")") || strings.Contains(body, "::") || strings.HasPrefix(body, "created by ") || strings.Count(body, " ") <= 1
 }
 
 // markSteps marks the lines outside the steps that a CI job says have failed, and returns the index
@@ -198,7 +232,7 @@ func (g *log) inheritFrames() {
 		above, l := &g.lines[i-1], &g.lines[i]
 		switch {
 		case !above.has(library) && !l.has(library) || l.indent <= above.indent && l.role != source:
-		case l.role == frame && above.role == plain && !above.has(located) && !above.has(troubled):
+		case l.role == frame && above.role == plain && !above.has(located) && isCall(above.body):
 			above.traits |= library
 		case above.has(library) && (above.role == frame || above.role == plain || above.role == source) && !l.has(located) && l.level == above.level && l.role != problem:
 			l.traits |= library

@@ -43,12 +43,14 @@ type ranking struct {
 type request struct {
 	failed bool
 	tables bool // coverage or durations were asked for
+	others bool // whatever is not a runner's own may have been asked for
 	prints bool // all but routine lines were asked for
 }
 
 func rank(g *log, req request) *ranking {
 	g.attribute()
 	g.markLists()
+	g.markFileLists()
 	g.inheritFrames()
 	r := &ranking{log: g, request: req, end: g.markSteps(), best: noBlock}
 	r.blocks = g.findBlocks()
@@ -89,7 +91,9 @@ func (r *ranking) survey() {
 			r.failed = true
 		}
 	}
-	r.failed = r.failed || r.best == named
+	if r.failed = r.failed || r.best == named; !r.failed && r.roles[tally] > 0 {
+		r.lastPass = len(r.lines)
+	}
 }
 
 // recognised reports whether the rules found the failure, or there is none to find.
@@ -207,10 +211,12 @@ func (r *ranking) rankNews() {
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		l := &r.lines[i]
 		switch {
-		case r.prints && r.printed(i):
+		case r.prints && r.printed(i), r.others && r.owner[i] >= hinted && !l.role.routine() && l.role != blank && !l.has(muted|listed) && !r.chatter(l):
 			r.raise(i, asked)
 		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
+		case r.failed && r.reportsAfterPasses(i):
+			r.raise(i, needed-10)
 		case r.rare(l) && !r.chatter(l):
 			r.raise(i, max(filler, optional-20-worth(since)*3))
 			since++
@@ -218,6 +224,12 @@ func (r *ranking) rankNews() {
 			r.raise(i, optional-40-worth(r.end-i)*2)
 		}
 	}
+}
+
+// reportsAfterPasses reports whether lines[i] is in the account that a test runner gives once its
+// last test has passed, and outside any block that was recognised there.
+func (r *ranking) reportsAfterPasses(i int) bool {
+	return r.roles[passed] > 10 && i > r.lastPass && i < r.end && r.owner[i] > logged && !r.chatter(&r.lines[i]) && !r.common(&r.lines[i])
 }
 
 // rankData keeps both ends of whatever is not routine, for output that holds data and that the host
@@ -266,7 +278,7 @@ func (r *ranking) allowance(used int) int {
 	case !r.failed:
 		return min(room, 400)
 	case r.roles[passed]*4 > len(r.lines) && r.best == named:
-		room = min(room, 350)
+		room = min(room, 600)
 	}
-	return max(room, 200) + min(r.repeats*60, 900)
+	return max(room, 400) + min(r.repeats*40, 600)
 }

@@ -20,7 +20,7 @@ func (r *ranking) doubt(b *block) worth {
 	case b.kind == named, b.kind == reported && r.failed:
 	case b.kind == reported:
 		loss = 100
-	case b.kind == found && (head.indent == 0 || r.best >= found && r.failed):
+	case b.kind == found && (head.indent == 0 || r.failed && (r.best >= found || b.first > r.lastPass)):
 		loss = 40
 	case b.kind == relayed:
 		loss = 60
@@ -40,6 +40,8 @@ func (r *ranking) doubt(b *block) worth {
 		loss = 520
 	case b.kind == hinted && r.failed && r.best > found:
 		loss = 400
+	case b.kind == hinted && r.roles[passed]+r.roles[tally] > 0 && r.best <= reported:
+		loss = 640
 	default:
 		loss = 520
 	}
@@ -70,8 +72,8 @@ func (r *ranking) standingOf(b *block) standing {
 		return standing{loss + 510 + nth, dropped, dropped}
 	case b.cause == 0:
 		return standing{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
-	case b.sameFamily == 0:
-		return standing{loss, loss, loss}
+	case b.sameFamily == 0: // the more failures there are, the less room for the details of each
+		return standing{loss, loss, loss + worth(min(max(0, r.titles[1]-4)*15, 100))}
 	case b.kind > found && (b.kind != warned || !r.failed || r.best < logged):
 		if b.sameCause > 0 && !r.lines[b.first].has(located) {
 			return standing{dropped, dropped, dropped}
@@ -85,7 +87,7 @@ func (r *ranking) standingOf(b *block) standing {
 	if b.kind == named {
 		return standing{loss + 420 + nth*6, loss + 440 + nth*15, dropped}
 	}
-	return standing{loss + 420 + nth*12, loss + 420 + nth*12, dropped}
+	return standing{loss + 430 + nth*15, loss + 430 + nth*15, dropped}
 }
 
 func (r *ranking) rankBlock(b *block) {
@@ -99,9 +101,7 @@ func (r *ranking) rankBlock(b *block) {
 	} else {
 		r.raise(b.first, essential-s.head)
 	}
-	if head.indent > 0 {
-		r.rankParent(b.first, essential-s.head-10)
-	}
+	r.rankParent(b.first, s.head)
 	r.rankLocations(b, s)
 	r.rankBody(b, s)
 	if s.rest < dropped {
@@ -110,15 +110,20 @@ func (r *ranking) rankBlock(b *block) {
 }
 
 // rankParent keeps the line under which an indented message is listed: its file, or its suite.
-func (r *ranking) rankParent(at int, w worth) {
-	if l := &r.lines[at]; l.said == 0 || !isDigit(l.body[0]) {
-		w -= essential - detail + 80
-	}
-	for i := at - 1; i >= 0 && i > at-300 && r.follows(i+1); i-- {
-		if l := &r.lines[i]; l.role != blank && !l.has(wordless) && !r.chatter(l) && l.indent < r.lines[at].indent &&
-			(l.said == 0 || !isDigit(l.body[0])) {
-			if !l.role.routine() {
-				r.raise(i, w)
+func (r *ranking) rankParent(at int, loss worth) {
+	child := &r.lines[at]
+	for i := at - 1; i >= max(0, at-300) && r.follows(i+1) && (child.indent > 0 || child.has(underHeading)); i-- {
+		switch l := &r.lines[i]; {
+		case child.has(underHeading):
+			if l.has(fileHeading) {
+				r.raise(i, essential-loss-1)
+				return
+			}
+		case l.role != blank && !l.has(wordless) && !r.chatter(l) && l.indent < child.indent:
+			if l.has(fileHeading) || child.has(located) && isDigit(child.body[0]) {
+				r.raise(i, essential-loss-1)
+			} else if !l.role.routine() {
+				r.raise(i, detail-90-loss)
 			}
 			return
 		}
@@ -134,12 +139,13 @@ func (r *ranking) rankLocations(b *block, s standing) {
 		}
 	}
 	own := r.lines[b.first].inProject()
-	if !own && len(places) == 0 && b.kind != named {
+	if !own && b.kind != named && (len(places) == 0 || places[0] > b.first+2) {
 		r.rankLocationAbove(b.first, essential-s.core)
 	}
 	for n, i := range places {
 		fromEnd := worth(min(n, len(places)-1-n, 20))
 		switch {
+		case b.kind == relayed:
 		case b.kind > found && n > 0:
 			r.raise(i, detail-s.rest-worth(min(n, 20))*30)
 		case !own && (n == 0 || fromEnd == 0 && s.rest < dropped):
@@ -152,13 +158,15 @@ func (r *ranking) rankLocations(b *block, s standing) {
 
 // rankLocationAbove keeps a location that stands just above its message, with the code between them.
 func (r *ranking) rankLocationAbove(at int, w worth) {
-	for i := at - 1; i >= max(0, at-6) && r.follows(i+1); i-- {
+	for i := at - 1; i >= max(0, at-8) && r.follows(i+1); i-- {
 		switch l := &r.lines[i]; {
-		case l.role == blank || l.role.routine() || l.has(muted) || r.chatter(l):
+		case l.role.routine() || l.has(muted) || r.chatter(l) || l.role >= title && l.role <= finding:
 			return
 		case l.inProject() && (l.has(terse) || l.role == frame):
 			r.raise(i, w)
-			r.raise(i+1, w-(essential-detail))
+			for i++; i < at; i++ {
+				r.raise(i, w-(essential-needed)+20)
+			}
 			return
 		}
 	}
@@ -185,7 +193,9 @@ func (r *ranking) rankBody(b *block, s standing) {
 		case repeated && !l.changed() && (l.has(located) || len(l.body) > 30):
 			r.worths[i] = min(r.worths[i], filler)
 		case l.role.routine() || r.chatter(l) && l.level != errorLevel:
-			r.raise(i, optional-s.rest-distance)
+			if l.indent > head.indent || !r.recognised() {
+				r.raise(i, optional-s.rest-distance)
+			}
 			distance += 25
 		case l.has(library) && l.role != problem:
 			if frames++; frames <= 2 && l.has(located) {
@@ -210,7 +220,7 @@ func (r *ranking) rankBody(b *block, s standing) {
 			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
 			distance += r.stride(b, l)
 		}
-		if s.rest < 100 && !l.role.routine() && !r.chatter(l) && !repeated {
+		if s.rest <= 100 && !l.role.routine() && !r.chatter(l) && !repeated && (r.roles[stepFailed] > 0 || !l.has(library) && !r.common(l)) {
 			r.raise(i, optional-100-worth(i-b.first))
 		}
 	}
@@ -283,7 +293,7 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 			continue
 		case l.inProject() && !r.chatter(l) && b.first-i <= 8:
 			r.raise(i, max(w, detail)-loss)
-		case l.role.routine() || l.has(library|wordless) || r.common(l) && b.kind != relayed && b.cause != 0:
+		case l.role.routine() || l.has(library|wordless) || (r.common(l) || r.chatter(l)) && b.kind != relayed && b.cause != 0:
 		default:
 			r.raise(i, w-loss)
 		}

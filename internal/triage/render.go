@@ -61,7 +61,8 @@ func (p *page) add(i, width, limit int) bool {
 }
 
 // fill adds lines by their worth: the needed ones up to limit, then others within the allowance.
-func (p *page) fill(r *ranking, limit int) {
+// The others also stop at ample, past which a digest would not be worth having.
+func (p *page) fill(r *ranking, limit, ample int) {
 	var order []int
 	for i, w := range r.worths {
 		if w >= filler-100 {
@@ -74,7 +75,7 @@ func (p *page) fill(r *ranking, limit int) {
 	for n, i := range order {
 		w, l := r.worths[i], &p.lines[i]
 		if w < needed && (n == 0 || r.worths[order[n-1]] >= needed) {
-			room, misses = min(limit, p.used+r.allowance(p.used)), 0
+			room, misses = min(limit, ample, p.used+r.allowance(p.used)), 0
 		}
 		if misses > 20 || r.redundant(i, said[l.body]) {
 			continue

@@ -88,6 +88,9 @@ func (s *scanner) isProgressBar() bool {
 // isSource finds quoted code by its gutter, "12 | code" or "> 12 | code", and the marks under it.
 func (s *scanner) isSource() bool {
 	b := strings.TrimLeft(s.body, "> 0123456789")
+	if s.first&s.shouted&(errorWord|warnWord) != 0 { // a table of findings
+		return false
+	}
 	if strings.HasPrefix(b, "|") || strings.HasPrefix(b, "│") || strings.HasPrefix(b, "┃") {
 		return true
 	}

@@ -271,7 +271,7 @@ func (s *scanner) isLevel(end int, meaning sense) bool {
 	if s.level != noLevel || meaning.level() == noLevel {
 		return false
 	}
-	return s.has(stamped) && s.count <= 2 && byteAt(s.body, end) != ':' || byteAt(s.body, end) == ':' && isLetter(byteAt(s.body, end+1))
+	return s.has(stamped) && s.count <= 2 && !isDigit(s.body[0]) && byteAt(s.body, end) != ':' || byteAt(s.body, end) == ':' && isLetter(byteAt(s.body, end+1))
 }
 
 func (s *scanner) pair(counted sense, zero bool) {
