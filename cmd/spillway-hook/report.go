@@ -83,6 +83,9 @@ func (o *statsOptions) sum(w world) (report.Stats, error) {
 	}
 	if o.only.Project != "" {
 		o.only.Project = w.abs(o.only.Project)
+		if resolved, err := filepath.EvalSymlinks(o.only.Project); err == nil { // as the host names it
+			o.only.Project = resolved
+		}
 	}
 	stats, err := report.Sum(policy.StateDir(loaded.Getenv), o.only, loaded.Cloud, now)
 	if err != nil {

@@ -65,22 +65,20 @@ func TestTheContextToolsReadTheLiveConversation(t *testing.T) {
 	earlier, _ := playReportedWork(c)
 	tool := func(name, input string) Step { return Call("mcp__spillway__"+name, input) }
 	id := `"conversationId":` + Quote(earlier.Session)
-	results := c.Play(append(Allow("Bash", "mcp__spillway"), "--mcp-config", c.Path(".mcp.json")),
+	s := &Script{Prompt: "/mcp__spillway__context_shield", Steps: []Step{
 		tool("read_transcript", "{"+id+"}"),
 		tool("query_transcript", "{"+id+`,"query":"NOT OK","roles":["tool"]}`),
 		tool("check_context_health", "{"+id+"}"),
 		tool("get_installation_status", "{}"),
 		tool("sync_installation", `{"checkOnly":true}`),
-		Bash("sleep 1"), // the host writes its transcript a moment late
-		tool("query_transcript", `{"conversationId":"current","summaryOnly":true}`),
-		Bash("spillway-hook health"),
-	)
+		Bash("sleep 1; spillway-hook health"), // the host writes its transcript a moment late
+		tool("query_transcript", `{"conversationId":"current","query":"read slices","roles":["user","system"]}`),
+	}}
+	c.Drive(append(Allow("Bash", "mcp__spillway"), "--mcp-config", c.Path(".mcp.json")), s)
 	for i, want := range []string{
-		"> Fix the sum in step_20", "not ok 401 - renews", "1 turn, 5 model calls", "settings.json", "", "", "mcp__spillway__sync_installation", "Verdict: healthy",
+		"> Fix the sum in step_20", "not ok 401 - renews", "1 turn, 5 model calls", "0 problems", "nothing in the registration",
+		"mcp__spillway__read_transcript", "Read slices. Find the place",
 	} {
-		t.Log(results[i].Text)
-		if results[i].IsError || !strings.Contains(results[i].Text, want) {
-			t.Errorf("step %d lacks %q", i, want)
-		}
+		has(t, s.Results[i].Text, want)
 	}
 }
