@@ -46,8 +46,8 @@ func hookLine(event, program string) string {
 func ProgramOf(hook settings.Hook) (string, bool) {
 	program := hookProgram
 	if rest, ok := strings.CutPrefix(hook.Command, "if [ -x '"); ok {
-		quoted, _, _ := strings.Cut(rest, "' ]; then '")
-		program = strings.ReplaceAll(quoted, `'\''`, "'")
+		quoted, _, _ := strings.Cut(strings.ReplaceAll(rest, `'\''`, "\x00"), "'")
+		program = strings.ReplaceAll(quoted, "\x00", "'")
 	}
 	return program, hook.Command == hookLine(hook.Event, program)
 }

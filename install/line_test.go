@@ -79,3 +79,17 @@ func TestIsOurs(t *testing.T) {
 		}
 	}
 }
+
+// FuzzProgramOf checks that the program can be read back from any line that hookLine writes.
+func FuzzProgramOf(f *testing.F) {
+	for _, program := range []string{hookProgram, "/a b/it's", `C:\x`, "' ]; then '"} {
+		f.Add(program)
+	}
+	f.Fuzz(func(t *testing.T, program string) {
+		program = strings.ReplaceAll(program, "\x00", "") // no path has one
+		hook := settings.Hook{Event: sessionStart, Command: hookLine(sessionStart, program)}
+		if got, exact := ProgramOf(hook); !IsOurs(hook) || !exact || got != program {
+			t.Errorf("ours %v, exact %v, program %q", IsOurs(hook), exact, got)
+		}
+	})
+}

@@ -82,7 +82,7 @@ func (w world) carryOut(planner func(install.Env, install.Options) (*install.Pla
 		return nil, fmt.Errorf("%w\nNothing was changed", err)
 	}
 	if env.Project != w.dir && o.Scope != settings.User {
-		fmt.Fprintf(w.stdout, "Project: %q\n", env.Project)
+		fmt.Fprintf(w.stdout, "The project is %q. Start Claude Code there, as it reads no shared settings from a parent folder.\n", env.Project)
 	}
 	if plan.Empty() {
 		fmt.Fprintln(w.stdout, "Nothing to change.")

@@ -32,7 +32,8 @@ func inAClone(c *Claude, script string) {
 
 func TestFromGoInstall(t *testing.T) {
 	c := newcomer(t)
-	inAClone(c, "CGO_ENABLED=0 go install ./cmd/...")
+	// Stamping the version is Go's default, which a build machine's GOFLAGS may have turned off.
+	inAClone(c, "CGO_ENABLED=0 go install -buildvcs=true ./cmd/...")
 	c.Install()
 	doesItsJobOnce(c, "spillway")
 }

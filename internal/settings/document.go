@@ -74,7 +74,12 @@ func (d *Document) load(text string) error {
 	}
 	root, err := hujson.Parse(terminated(text))
 	if err != nil {
-		return fmt.Errorf("not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+		// The parser quotes a bad string whole, and it may be a secret.
+		cause, _, inString := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), `invalid literal: "`)
+		if inString {
+			cause += `a string has a line break or a bad escape; write a backslash as \\`
+		}
+		return errors.New("not valid JSON: " + cause)
 	}
 	if root.Value.Kind() != '{' {
 		return errors.New("not a JSON object")

@@ -86,6 +86,7 @@ func TestOpenNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n\"a\": 1\n\"b\": 2}":     "line 3, column 1",
 		`{"a":1,`:                    "unexpected EOF",
+		`{"a": "C:\Users"}`:          "column 7: a string has a line break or a bad escape",
 		"[]":                         "not a JSON object",
 		"{\x00}\x00":                 "save it as UTF-8",
 		strings.Repeat("[", 200_000): "objects and arrays",

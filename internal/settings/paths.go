@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -176,8 +177,13 @@ func canonical(name string) string {
 // fold equates the spellings that name one file on macOS: either case, and either form of an accent.
 func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
-// Resolve follows the symlinks in as much of a path as exists.
+// Resolve follows the symlinks in a path, whose end need not exist.
 func Resolve(name string) string {
+	const maxDangling = 6 // few, since a loop of links branches at each
+	return resolve(name, maxDangling)
+}
+
+func resolve(name string, linksLeft int) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		return resolved
 	}
@@ -185,5 +191,9 @@ func Resolve(name string) string {
 	if parent == name {
 		return name
 	}
-	return filepath.Join(Resolve(parent), filepath.Base(name))
+	parent = resolve(parent, linksLeft)
+	if target, err := os.Readlink(name); err == nil && linksLeft > 0 {
+		return resolve(absolute(parent, target), linksLeft-1)
+	}
+	return filepath.Join(parent, filepath.Base(name))
 }

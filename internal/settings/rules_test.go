@@ -151,10 +151,11 @@ func TestSymlinksDoNotEvadeRules(t *testing.T) {
 	m.write("elsewhere/b", "")
 	m.write("home/.profile", "")
 	m.link("project/secrets", "project/alias")
+	m.link("project/secrets/new", "project/dangling")
 	m.link("project", "by-link")
 	m.link("elsewhere", "home/linked")
 	for _, c := range [][2]string{
-		{"project", "project/alias/a"}, {"project", "project/alias/not/yet/there"},
+		{"project", "project/alias/a"}, {"project", "project/dangling"}, {"project", "project/alias/not/yet/there"},
 		{"by-link", "project/secrets/a"}, {"project", "by-link/secrets/a"}, {"project", "elsewhere/b"},
 	} {
 		if _, denied := m.load(c[0]).DeniesEdit(m.path(c[1])); !denied {
