@@ -14,12 +14,12 @@ import (
 type voice int
 
 const (
-	aboutFile voice = iota // prose from anyone, where it is about this file
-	fromUser               // the user's words, a brief, a plan or a summary
-	fromModel              // the model's words and thoughts
-	inSearch               // commands and search patterns
-	inEdit                 // what was changed in other files
-	inResult               // failures, and results that name this file
+	aboutFile   voice = iota // prose from anyone, where it is about this file
+	fromUser                 // the user's words, a brief, a plan or a summary
+	fromModel                // the model's words and thoughts
+	inSearch                 // commands and search patterns
+	inOtherFile              // what was just read or changed in other files
+	inResult                 // failures, and results that name this file
 	voices
 )
 
@@ -64,8 +64,12 @@ type cues struct {
 const (
 	passageChars = 24 << 10
 	snippetChars = 3 << 10
+	readChars    = 9 << 10
 	voiceChars   = 32 << 10
 )
+
+// recentReads is how many of the files read last give cues.
+const recentReads = 2
 
 // How cues fade: by each earlier turn, and by each earlier passage of one voice down to a floor.
 const (
@@ -77,6 +81,7 @@ const (
 // A listener walks a conversation backwards and collects its passages.
 type listener struct {
 	*cues
+	reads    int // of other files, that were heard
 	passages []passage
 	used     [voices]int
 	results  map[string]transcript.ToolResult // those whose call has not been reached
@@ -157,13 +162,18 @@ func (l *listener) hearCall(use transcript.ToolUse) {
 	case use.Name == "Read" && isPlan(path):
 		l.add(passage{text: result.Text(), voice: fromUser})
 	case use.Name == "Read" && !strings.HasSuffix(path, ".log"):
-		// Other files are most of a conversation, and say little about this one.
+		// Other files are most of a conversation, and only the last few say much about this one.
+		if result.Content != "" && l.reads < recentReads {
+			l.reads++
+			text := result.Text()
+			l.add(passage{text: text[:min(len(text), readChars)], voice: inOtherFile})
+		}
 	case use.Name == "ExitPlanMode":
 		l.add(passage{text: use.Input.Get("plan").Str, voice: fromUser})
 	case use.Name == "Write" && isPlan(path):
 		l.add(passage{text: use.Input.Get("content").Str, voice: fromModel})
 	case use.EditedPath() != "":
-		l.add(passage{text: stringsIn(use.Input, "old_string", "new_string", "content"), voice: inEdit})
+		l.add(passage{text: stringsIn(use.Input, "old_string", "new_string", "content"), voice: inOtherFile})
 	case hasAnyPrefix(use.Name, "Agent", "Task", "Todo"):
 		if strings.Contains(string(result.Content), l.file.base) {
 			l.add(passage{text: result.Text(), voice: fromModel})
@@ -194,14 +204,10 @@ func (l *listener) hearResult(use transcript.ToolUse, result transcript.ToolResu
 }
 
 func (l *listener) add(p passage) {
-	limit := passageChars
-	if p.voice == inSearch || p.voice == inEdit {
-		limit = snippetChars
-	}
 	if p.text == "" || l.used[p.voice] > voiceChars {
 		return
 	}
-	p.text = p.text[:min(len(p.text), limit)]
+	p.text = p.text[:min(len(p.text), passageChars)]
 	p.weight = l.turn * (1 - l.step[p.voice])
 	if p.voice != fromUser {
 		l.step[p.voice] = 1 - max(mostFaded, (1-l.step[p.voice])*olderStep)
@@ -226,7 +232,7 @@ func isSearch(command string) bool {
 	return false
 }
 
-// stringsIn joins the strings that have one of the keys, at any depth of a tool's input.
+// stringsIn is the start of the strings that have one of the keys, at any depth of a tool's input.
 func stringsIn(input transcript.JSON, keys ...string) string {
 	var text strings.Builder
 	var visit func(key, value gjson.Result) bool
@@ -243,5 +249,5 @@ func stringsIn(input transcript.JSON, keys ...string) string {
 		return true
 	}
 	visit(gjson.Result{}, gjson.Parse(string(input)))
-	return text.String()
+	return text.String()[:min(text.Len(), snippetChars)]
 }

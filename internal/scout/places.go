@@ -22,7 +22,7 @@ const otherWeight = 0.5
 // read takes the terms and places from a passage. A line is about the files that it names, or else
 // about the one named last in its section, or else the one named first.
 func (c *cues) read(p passage) {
-	if p.voice == inSearch || p.voice == inEdit {
+	if p.voice == inSearch || p.voice == inOtherFile {
 		c.terms.add(p.text, p.voice, p.weight, true)
 		return
 	}

@@ -68,7 +68,7 @@ func View(ctx context.Context, req Request, plan Plan) Result {
 		picked := d.consult(ctx, req.Picker, c, ranking, budget)
 		aim := budget
 		if !pinned && !picked && len(c.about) == 0 && len(c.places) == 0 {
-			aim = budget * guessPercent / 100
+			aim = min(budget, guessChars)
 		}
 		result = d.view(head, ranking, budget, aim)
 		result.Model = picked
@@ -83,8 +83,8 @@ const (
 	// fullViewAt is the size of file from which views stop growing. Larger ones held no more of
 	// what was then edited.
 	fullViewAt = 40_000
-	// guessPercent is how much of its budget a view uses when nothing points at the file.
-	guessPercent = 50
+	// guessChars is as far as a view is filled when nothing points at the file.
+	guessChars = 5_500
 )
 
 // viewBudget is the most characters in the view of a file that a whole Read would show in size
