@@ -1,0 +1,104 @@
+package tools
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/testbed"
+)
+
+func serverIn(bed *testbed.Bed) *Server {
+	return New(Config{Dir: bed.Project, Getenv: bed.Getenv, Environ: bed.Env, Now: time.Now, Log: io.Discard, Heartbeat: time.Millisecond})
+}
+
+func TestResultsAreBoundedPlainTextAndLoseNothing(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Setenv("SPILLWAY_MCP_MAX_RESULT_CHARS", "1000")
+	c, err := serverIn(bed).open("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := []string{"a", "é", "\n", "\x1b[2J", "\xff", strings.Repeat("世", 120), strings.Repeat("line\n", 40)}
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "text"), "")
+		got := c.render(text, nil)
+		if len(got) > 1000 || !utf8.ValidString(got) || strings.ContainsFunc(got, excerpt.Controls) || !strings.Contains(got, "TELEMETRY") {
+			t.Fatalf("%d bytes: %q", len(got), got)
+		}
+		whole := got
+		if _, rest, cut := strings.Cut(got, "Full result: "); cut {
+			path, _, _ := strings.Cut(rest, "\n")
+			saved, _ := os.ReadFile(path)
+			whole = string(saved)
+		}
+		if !strings.HasPrefix(whole, strings.TrimRight(plain(text), "\n")) {
+			t.Fatalf("%q became %q", text, whole)
+		}
+	})
+}
+
+// A channelWriter hands over each write, so that a test can wait for one.
+type channelWriter chan string
+
+func (w channelWriter) Write(p []byte) (int, error) {
+	w <- string(p)
+	return len(p), nil
+}
+
+func TestHeartbeatsCountUpAndNeverFollowTheResult(t *testing.T) {
+	s, sent := serverIn(testbed.New(t)), make(channelWriter)
+	s.wire = newWire(nil, sent)
+	stop := s.heartbeats("token")
+	for beat := 1; beat <= 2; beat++ {
+		if got, want := <-sent, fmt.Sprintf(`"progressToken":"token","progress":%d,`, beat); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	// A beat that came after stop would write to a closed channel, and panic.
+	go func() { stop(); close(sent) }()
+	for late := range sent {
+		t.Log("before stop returned:", late)
+	}
+	time.Sleep(20 * time.Millisecond)
+}
+
+func TestOnlyOfferedLinesCanBePicked(t *testing.T) {
+	var offered []excerpt.Line
+	for _, n := range []int{3, 4, 5, 9, 40} {
+		offered = append(offered, excerpt.Line{Number: n})
+	}
+	for reply, want := range map[string][]excerpt.Span{
+		"40, 4-9":        {{First: 40, Last: 40}, {First: 4, Last: 5}, {First: 9, Last: 9}},
+		"L3-L4 and 77":   {{First: 3, Last: 4}},
+		"1-999999999999": {{First: 3, Last: 5}, {First: 9, Last: 9}, {First: 40, Last: 40}},
+		"NONE":           nil,
+	} {
+		if got := pickedSpans(reply, offered, 3); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v", reply, got)
+		}
+	}
+}
+
+// FuzzWire checks that any input ends, and that a framed message arrives as one line.
+func FuzzWire(f *testing.F) {
+	for _, seed := range []string{"{}\n", "Content-Length: 2\r\n\r\n{}", "Content-Length: -1\n\n", "Content-Length: 99\n\n{", "{\n}"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, input []byte) {
+		_, _ = io.ReadAll(newWire(bytes.NewReader(input), io.Discard))
+		got, err := io.ReadAll(newWire(bytes.NewReader(fmt.Appendf(nil, "Content-Length: %d\r\n\r\n%s", len(input), input)), io.Discard))
+		if err != nil || len(got) != len(input)+1 || bytes.IndexByte(got, '\n') != len(input) {
+			t.Errorf("%q arrived as %q, %v", input, got, err)
+		}
+	})
+}

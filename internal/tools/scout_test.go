@@ -1,0 +1,132 @@
+//go:build unix
+
+package tools_test
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/session"
+	"github.com/spillway-hook/spillway/internal/testbed"
+	"github.com/spillway-hook/spillway/internal/tools/toolstest"
+)
+
+const scoutName = "local_file_scout"
+
+const leaseSource = `package lease
+
+// Renew extends a lease and keeps its owner.
+func Renew(owner string) string {
+	return owner
+}
+
+// Drop forgets the owner of a lease.
+func Drop(owner string) {
+	_ = owner
+}
+
+func jitter(n int) int {
+	return n * 7 % 5
+}
+`
+
+func question(query string, paths ...string) toolstest.Args {
+	return toolstest.Args{"file_paths": paths, "query": query}
+}
+
+func symlink(t *testing.T, target, name string) {
+	t.Helper()
+	if err := os.Symlink(target, name); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestScoutAnswersWithNoModel(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	filler := strings.Repeat("var _ = 0\n", 20_000)
+	bed.Write("pkg/big.go", "package p\n"+filler+"func findTheMiddle() {}\n"+filler)
+	client := toolstest.Serve(bed)
+	args := question("findTheMiddle", "big.go", "./big.go")
+	args["cwd"] = "pkg"
+	got := client.Call(scoutName, args)
+	if expect(t, got, false, "pkg/big.go:L20002", "!cloud"); strings.Count(got.Text, "big.go") != 1 {
+		t.Errorf("one file was cited twice:\n%s", got.Text)
+	}
+	expect(t, client.Call(scoutName, question("findTheEnd", "pkg/big.go")), false, "NOT_FOUND_ON_DISK: findTheEnd", "!cloud")
+}
+
+func TestScoutSkipsWhatItMayNotOrCannotRead(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	const text = "needleName = HIDDEN\n"
+	outside := bed.Write(filepath.Join(bed.Home, "notes.txt"), text)
+	bed.Write(".env", text)
+	bed.Write("private/a.txt", text)
+	bed.Write("blob.bin", "\x00"+text)
+	bed.Write("open.txt", "needleName = shown\n")
+	bed.Write(".claude/settings.json", `{"permissions": {"deny": ["Read(./private/**)"]}}`)
+	symlink(t, ".env", bed.Path("harmless.txt"))
+	symlink(t, outside, bed.Path("near.txt"))
+	if err := syscall.Mkfifo(bed.Path("pipe"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	client := toolstest.Serve(bed)
+	expect(t, client.Call(scoutName, question("needleName", ".env", "harmless.txt", "near.txt", "private/a.txt", "blob.bin", "pipe", "gone\n.txt", ".claude", "open.txt")),
+		false, "!HIDDEN", "needleName = shown", "SKIPPED SECRET FILE: harmless.txt", "near.txt is outside", "Read(./private/**)",
+		"blob.bin", "not a regular file", "MISSING FILE: gone .txt", "SKIPPED DIRECTORY: .claude")
+	expect(t, client.Call(scoutName, question("needleName", outside)), true, "!HIDDEN", "!NOT_FOUND")
+	expect(t, client.Call(scoutName, question("needleName", "gone.txt")), false, "MISSING FILE", "!NOT_FOUND")
+	for _, cwd := range []string{bed.Home, "private"} {
+		args := question("needleName", "notes.txt", "a.txt")
+		args["cwd"] = cwd
+		expect(t, client.Call(scoutName, args), true, "!HIDDEN")
+	}
+}
+
+func TestScoutSpillsOverOnlyByChoiceAndWhenTheRulesFail(t *testing.T) {
+	t.Parallel()
+	for _, allowed := range []bool{false, true} {
+		bed := testbed.New(t)
+		bed.Write("lease.go", leaseSource)
+		agy := agytest.New(t, agytest.Script{Replies: []agytest.Reply{{Text: "1-3"}}})
+		bed.Setenv("AGY_BIN_PATH", agy.Path)
+		bed.Setenv("SPILLWAY_CLOUD_SPILLOVER", strconv.FormatBool(allowed))
+		client := toolstest.Serve(bed)
+		expect(t, client.Call(scoutName, question("Renew", "lease.go")), false, "lease.go:L", "!cloud")
+		expect(t, client.Call(scoutName, question("renewAll", "lease.go")), false, "NOT_FOUND_ON_DISK", "!cloud")
+		vague := client.Call(scoutName, question("where does randomness spread load", "lease.go"))
+		if allowed {
+			expect(t, vague, false, "The cloud was used", "func jitter", "!NOT_FOUND")
+		} else {
+			expect(t, vague, false, "install --cloud", "!func jitter")
+		}
+		if got := len(agy.Turns()); got > 1 || (got == 1) != allowed {
+			t.Errorf("allowed %t, and agy took %d turns", allowed, got)
+		}
+	}
+}
+
+func TestTheWorkspaceIsTheCallers(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("a.go", "package a\nfunc whichTree() { inMain() }\n")
+	tree := filepath.Dir(bed.Write(".claude/worktrees/w/a.go", "package a\nfunc whichTree() { inWorktree() }\n"))
+	bed.Write(filepath.Join(tree, ".git"), "gitdir: "+filepath.Dir(bed.Write(".git/worktrees/w/commondir", "../..")))
+	if err := session.RecordCaller(bed.Getenv, "toolu_1", tree, time.Now()); err != nil {
+		t.Fatal(err)
+	}
+	bed.Setenv("AGY_WORKSPACE_ROOT", bed.Project) // as the Node server's users have it
+	client := toolstest.Serve(bed)
+	from := func(use string) toolstest.Result {
+		return client.BeginWithMeta(scoutName, question("whichTree", "a.go"), toolstest.Args{"claudecode/toolUseId": use}).Wait()
+	}
+	expect(t, from("toolu_1"), false, "inWorktree", "workspace: "+tree+" ")
+	expect(t, from("toolu_2"), false, "inMain", "workspace: "+bed.Project+" ")
+}
