@@ -133,8 +133,8 @@ func (r Runner) find(dir string, argv []string) (Command, error) {
 	return c, r.checkRules(append([]string{target}, c.Args...))
 }
 
-// environ is the environment of a command in dir. Of two entries for one name, the later counts.
-func (r Runner) environ(dir string) []string {
+// Environment is the environment of a command in dir. Of two entries for one name, the later counts.
+func (r Runner) Environment(dir string) []string {
 	env := slices.DeleteFunc(slices.Clone(r.Environ), func(pair string) bool { return strings.HasPrefix(pair, "SPILLWAY_LOCAL_API_KEY=") })
 	// Unbuffered, what Python printed before a timeout is not lost with it.
 	env = append(env, "NO_COLOR=1", "PYTHONUNBUFFERED=1", "GIT_OPTIONAL_LOCKS=0")

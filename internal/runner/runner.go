@@ -138,7 +138,7 @@ func (r Runner) checkRules(argv []string) error {
 // an error only if c could not start.
 func (r Runner) Run(ctx context.Context, c Command, o Options) (Result, error) {
 	cmd := exec.Command(c.Program, c.Args...)
-	cmd.Env = append(r.environ(c.Dir), o.Env...)
+	cmd.Env = append(r.Environment(c.Dir), o.Env...)
 	box, err := r.sandbox(ctx, o)
 	if err != nil {
 		return Result{}, err

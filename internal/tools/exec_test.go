@@ -211,10 +211,14 @@ func TestTwentyCallsBesideHooksSendOneRequestAtATime(t *testing.T) {
 	}})
 	useModel(bed, gpu.URL)
 	bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "20s")
-	// A hook that finds the GPU free uses it, so those below really compete.
-	hook := func(use string) {
-		bed.Hook(fmt.Sprintf(`{"hook_event_name":"PostToolUseFailure"}`+"%s", use))
+	log := bed.Write("run.log", murkyLog()+murkyLog()+murkyLog()+"Error: it broke\n")
+	hook := func(id string) {
+		event := fmt.Sprintf(`{"session_id":%q,"tool_use_id":%[1]q,"cwd":%q,"tool_name":"Read","tool_input":{"file_path":%q`, id, bed.Project, log)
+		bed.Hook(event + `},"hook_event_name":"PreToolUse"}`)
+		bed.Hook(event + `,"limit":1},"hook_event_name":"PostToolUse",` +
+			`"tool_response":{"type":"text","file":{"content":"amber amber amber","startLine":1,"numLines":1,"totalLines":1204}}}`)
 	}
+	// A hook that finds the GPU free uses it, so those below really compete.
 	hook("first")
 	if len(gpu.Chats()) != 1 {
 		t.Fatalf("a hook alone sent %d requests", len(gpu.Chats()))

@@ -42,7 +42,7 @@ func runScout(ctx context.Context, c *call, args scoutArgs) (string, error) {
 	}
 	answer := consult(ctx, c, c.policy.Cloud.ScoutTier, func(picker excerpt.Picker) (scout.Answer, bool) {
 		a := scout.Ask(ctx, scout.Question{Query: args.Query, Files: files, Picker: picker})
-		return a, a.Found
+		return a, a.Sure || a.ByModel
 	})
 	var places []place
 	for _, citation := range answer.Citations {

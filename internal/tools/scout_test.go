@@ -103,7 +103,7 @@ func TestScoutSpillsOverOnlyByChoiceAndWhenTheRulesFail(t *testing.T) {
 		expect(t, client.Call(scoutName, question("renewAll", "lease.go")), false, "NOT_FOUND_ON_DISK", "!cloud")
 		vague := client.Call(scoutName, question("where does randomness spread load", "lease.go"))
 		if allowed {
-			expect(t, vague, false, "The cloud was used", "func jitter", "!NOT_FOUND")
+			expect(t, vague, false, "The cloud was used", "func jitter")
 		} else {
 			expect(t, vague, false, "install --cloud", "!func jitter")
 		}

@@ -1,0 +1,27 @@
+// Lists the tools of the server named by the first argument with the official MCP SDK, makes the
+// calls given as JSON on standard input, and prints what came back as JSON.
+import { readFileSync } from "node:fs";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+interface Call {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+const calls: Call[] = JSON.parse(readFileSync(0, "utf8"));
+const client = new Client({ name: "e2e", version: "1" });
+const faults: string[] = [];
+client.onerror = (error: Error) => faults.push(error.message);
+await client.connect(new StdioClientTransport({ command: process.argv[2], env: process.env as Record<string, string> }));
+
+const { tools } = await client.listTools();
+const results: Record<string, unknown> = {};
+const heartbeats: Record<string, number> = {};
+for (const call of calls) {
+  heartbeats[call.name] = 0;
+  results[call.name] = await client.callTool(call, undefined, { onprogress: () => heartbeats[call.name]++, timeout: 300_000 });
+}
+const prompt = await client.getPrompt({ name: (await client.listPrompts()).prompts[0].name });
+await client.close();
+console.log(JSON.stringify({ tools: tools.map((tool) => tool.name), results, heartbeats, prompt, faults }));
