@@ -211,12 +211,19 @@ func TestTwentyCallsBesideHooksSendOneRequestAtATime(t *testing.T) {
 	}})
 	useModel(bed, gpu.URL)
 	bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "20s")
-	log := bed.Write("run.log", murkyLog()+murkyLog()+murkyLog()+"Error: it broke\n")
+	var source strings.Builder
+	source.WriteString("package big\n")
+	for i := range 150 {
+		fmt.Fprintf(&source, "\nfunc renewLease%d(owner string) {\n%s}\n", i, strings.Repeat("\tprintln(owner)\n", 12))
+	}
+	big := bed.Write("big.go", source.String())
+	transcript := bed.Write("talk.jsonl", `{"type":"user","message":{"role":"user","content":"Why does a renewed lease lose its owner?"}}`+"\n")
 	hook := func(id string) {
-		event := fmt.Sprintf(`{"session_id":%q,"tool_use_id":%[1]q,"cwd":%q,"tool_name":"Read","tool_input":{"file_path":%q`, id, bed.Project, log)
+		event := fmt.Sprintf(`{"session_id":%q,"tool_use_id":%[1]q,"cwd":%q,"transcript_path":%q,"tool_name":"Read","tool_input":{"file_path":%q`,
+			id, bed.Project, transcript, big)
 		bed.Hook(event + `},"hook_event_name":"PreToolUse"}`)
 		bed.Hook(event + `,"limit":1},"hook_event_name":"PostToolUse",` +
-			`"tool_response":{"type":"text","file":{"content":"amber amber amber","startLine":1,"numLines":1,"totalLines":1204}}}`)
+			`"tool_response":{"type":"text","file":{"content":"package big","startLine":1,"numLines":1,"totalLines":2251}}}`)
 	}
 	// A hook that finds the GPU free uses it, so those below really compete.
 	hook("first")

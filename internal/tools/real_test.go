@@ -31,7 +31,7 @@ func TestScoutTriageAndStatusAgainstRealServers(t *testing.T) {
 				t.Errorf("%q is not in the output", line)
 			}
 		}
-		expect(t, client.Call("agy_status", nil), false, server.URL, "tiny", "4,096", "tokens/s")
+		expect(t, client.Call("agy_status", nil), false, server.URL, "tiny", "4,096", "tokens a second")
 	})
 }
 
