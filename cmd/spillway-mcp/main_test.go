@@ -28,7 +28,7 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"--cli", "nope"}, 1, "choose from agy_configure_workspace", ""},
 		{[]string{"--cli", "check_context_health"}, 1, "SPILLWAY_MCP_TOOLSETS=context", ""},
 		{[]string{"--unlock"}, 0, "unlocked", ""},
-		{[]string{"--restore", "edit-1"}, 1, "edit-1", ""},
+		{[]string{"--restore", "edit-1"}, 1, "", "edit-1"},
 		{[]string{"--cli"}, 2, "", "--cli takes a tool's name"},
 		{[]string{"--cli", "agy_status", "--bootstrap"}, 2, "", "cannot be combined"},
 		{[]string{"serve"}, 2, "", `unexpected argument "serve"`},

@@ -8,22 +8,29 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
 
-// graceTime is how long a tree may take to clean up after SIGTERM.
-const graceTime = 500 * time.Millisecond
+const (
+	// graceTime is how long a tree may take to clean up after SIGTERM.
+	graceTime = 500 * time.Millisecond
+	// surveyTime is how often a tree is searched for the groups that it has started.
+	surveyTime = 500 * time.Millisecond
+)
 
-// watch reads a group's id, then kills the group at the end of its input. Only this process holds
-// the pipe, so the input ends however this process does.
-const watch = `read group && { read _; kill -s KILL -- "-$group"; }`
+// watch reads lists of groups, and at the end of its input kills those of the last. Only this
+// process holds the pipe, so the input ends however this process does.
+const watch = `while read -r line; do groups=$line; done; for id in $groups; do kill -s KILL -- "-$id"; done`
 
-// A group is a process group and the shell that watches over it.
+// A group is a tree's process groups and the shell that watches over them.
 type group struct {
-	id       int
+	id       int       // the program's own
+	known    []int     // id first
 	watcher  *exec.Cmd // nil on a system with no /bin/sh
-	lifeline io.Closer
+	lifeline io.WriteCloser
 }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
@@ -44,25 +51,49 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		return nil, err
 	}
 	g.id = cmd.Process.Pid
-	_, _ = fmt.Fprintln(lifeline, g.id) // without a watcher the tree still ends with its call
+	g.remember([]int{g.id})
 	return g, nil
+}
+
+func (g *group) remember(groups []int) {
+	if slices.Equal(groups, g.known) {
+		return
+	}
+	g.known = groups
+	// Without a watcher the write fails, and the tree still ends with its call.
+	_, _ = fmt.Fprintln(g.lifeline, strings.Trim(fmt.Sprint(groups), "[]"))
+}
+
+// surveys gives the times at which to call survey.
+func surveys() <-chan time.Time { return time.Tick(surveyTime) }
+
+// survey learns of new groups while their parents still link them to the tree, and forgets those
+// that have emptied, as their ids may be used again.
+func (g *group) survey() {
+	table := processes()
+	g.remember(slices.DeleteFunc(groupsBelow(slices.Clone(g.known), table), func(id int) bool {
+		return id != g.id && !slices.ContainsFunc(table, func(p process) bool { return p.group == id })
+	}))
 }
 
 // kill asks every group in the tree to end, and forces them once the program has exited or its
 // time is up.
 func (g *group) kill(exited <-chan struct{}) {
-	groups := groupsBelow([]int{g.id}, processes())
-	signalGroups(groups, syscall.SIGTERM)
+	g.survey()
+	signalGroups(g.known, syscall.SIGTERM)
 	select {
 	case <-exited:
 	case <-time.After(graceTime):
 	}
-	signalGroups(groupsBelow(groups, processes()), syscall.SIGKILL)
+	g.survey()
+	signalGroups(g.known, syscall.SIGKILL)
 }
 
-// close kills what is left in the group and releases the watcher.
+// close kills what is left in the program's own group, and releases the watcher. Another group
+// that outlives a program's normal end is a daemon, such as Gradle's, and is meant to.
 func (g *group) close() {
 	signalGroups([]int{g.id}, syscall.SIGKILL)
+	g.remember(nil)
 	_ = g.lifeline.Close()
 	if g.watcher != nil {
 		_ = g.watcher.Wait()
@@ -91,7 +122,7 @@ func groupsBelow(groups []int, table []process) []int {
 	for grew := true; grew; {
 		grew = false
 		for _, p := range table {
-			if members[p.id] || !inTree[p.group] && !members[p.parent] {
+			if members[p.id] || p.group <= 1 || !inTree[p.group] && !members[p.parent] {
 				continue
 			}
 			members[p.id], grew = true, true

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -90,6 +91,11 @@ func resume(pid uint32) error {
 	_, err = windows.ResumeThread(thread)
 	return err
 }
+
+// A job object needs no survey.
+func surveys() <-chan time.Time { return nil }
+
+func (g *group) survey() {}
 
 func (g *group) kill(<-chan struct{}) { _ = windows.TerminateJobObject(g.job, 1) }
 

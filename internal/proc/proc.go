@@ -3,8 +3,8 @@
 //
 // On Windows the tree is a job object, which nothing can leave. On Unix it is a session with no
 // terminal, watched by a shell that kills it when this process disappears. A process that starts
-// a session or group of its own is still found when the call is cancelled, as long as its parent
-// is in the tree; otherwise it counts as a daemon and is left running.
+// a session or group of its own is killed with the tree too, unless its parent left at once, as a
+// daemon's does. Only the program's own group is cleared away after a normal end.
 package proc
 
 import (
@@ -67,17 +67,21 @@ func supervise(ctx context.Context, cmd *exec.Cmd, members *group) error {
 		defer close(exited)
 		err = cmd.Wait()
 	}()
-	select {
-	case <-exited:
-	case <-ctx.Done():
-		members.kill(exited)
-		<-exited
-		return ctx.Err()
+	for due := surveys(); ; {
+		select {
+		case <-due:
+			members.survey()
+		case <-ctx.Done():
+			members.kill(exited)
+			<-exited
+			return ctx.Err()
+		case <-exited:
+			if errors.Is(err, exec.ErrWaitDelay) {
+				return nil
+			}
+			return err
+		}
 	}
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return nil
-	}
-	return err
 }
 
 // Pid is the id of the program that Start started.

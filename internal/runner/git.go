@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 // git has too many flags that read, write or run something to list, so the others are listed.
@@ -56,18 +57,7 @@ func harden(argv []string) []string {
 
 // withholdPatches removes from git's output the hunks of files that the tools may not read.
 func (r Runner) withholdPatches(dir string, output []byte) []byte {
-	top := dir
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			top = at
-			break
-		}
-	}
-	closed := func(name string) bool {
-		_, err := r.Workspace.Readable(top, name)
-		// A blob that is named by its hash could be any file.
-		return err != nil || len(name) >= 4 && strings.Trim(name, "0123456789abcdef") == "" && !exists(filepath.Join(top, name))
-	}
+	closed := r.closedToPatches(dir)
 	var kept []byte
 	hidden, inHunk := false, false
 	for line := range bytes.Lines(output) {
@@ -86,6 +76,28 @@ func (r Runner) withholdPatches(dir string, output []byte) []byte {
 		kept = append(kept, line...)
 	}
 	return kept
+}
+
+// closedToPatches returns a test for a name in a patch by git in dir. A name counts from the top of
+// the repository, except when git compares two folders, which it names as they were given.
+func (r Runner) closedToPatches(dir string) func(name string) bool {
+	top := dir
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if exists(filepath.Join(at, ".git")) {
+			top = at
+			break
+		}
+	}
+	return func(name string) bool {
+		for _, path := range []string{filepath.Join(dir, name), "/" + name} {
+			if _, err := r.Workspace.Readable(dir, path); errors.Is(err, workspace.ErrDenied) && exists(path) {
+				return true
+			}
+		}
+		_, err := r.Workspace.Readable(top, name)
+		// A blob that is named by its hash could be any file.
+		return err != nil || len(name) >= 4 && strings.Trim(name, "0123456789abcdef") == "" && !exists(filepath.Join(top, name))
+	}
 }
 
 // patchNames lists every name that a patch's first line could hold. With spaces it is ambiguous.

@@ -57,7 +57,7 @@ func (r Runner) ruledPaths() (hidden, fixed []string) {
 			_, noRead := w.Host.DeniesReadResolved(path)
 			_, noEdit := w.Host.DeniesEdit(path)
 			switch {
-			case noRead:
+			case noRead || top != w.Root && entry.Type()&fs.ModeSocket != 0:
 				hidden = append(hidden, path)
 			case noEdit || errors.Is(w.CheckWrite(path), workspace.ErrProtected):
 				if len(fixed) == 0 || !workspace.Within(fixed[len(fixed)-1], path) {

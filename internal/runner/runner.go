@@ -139,7 +139,7 @@ func (r Runner) checkRules(argv []string) error {
 func (r Runner) Run(ctx context.Context, c Command, o Options) (Result, error) {
 	cmd := exec.Command(c.Program, c.Args...)
 	cmd.Env = append(r.Environment(c.Dir), o.Env...)
-	box, err := r.sandbox(ctx, o)
+	box, err := r.sandbox(ctx, c, o)
 	if err != nil {
 		return Result{}, err
 	}

@@ -123,6 +123,18 @@ func TestGitWithholdsThePatchesOfClosedFiles(t *testing.T) {
 	}
 }
 
+func TestGitWithholdsClosedFilesWhenItComparesFolders(t *testing.T) {
+	testbed.Need(t, "git")
+	bed := testbed.New(t)
+	bed.Write("a/open.txt", "shown\n")
+	bed.Write("b/closed.txt", "HIDDEN\n")
+	bed.Write(".claude/settings.json", `{"permissions": {"deny": ["Read(./b/closed.txt)"]}}`)
+	got := string(run(t, runnerIn(t, bed), "git diff "+bed.Path("a")+" "+bed.Path("b"), Options{}).Output)
+	if strings.Contains(got, "HIDDEN") || !strings.Contains(got, "-shown") {
+		t.Errorf("printed:\n%s", got)
+	}
+}
+
 func FuzzPatchNames(f *testing.F) {
 	f.Add("a b/c")
 	f.Fuzz(func(t *testing.T, name string) {
@@ -183,6 +195,26 @@ rm -f .claude/settings.local.json
 		if string(got.Output) != c.want || got.Confined != strings.HasSuffix(c.want, "-") {
 			t.Errorf("%s: confined %t\n got %s\nwant %s", c.name, got.Confined, got.Output, c.want)
 		}
+	}
+}
+
+func TestStoredFoldersBringNoSocketIntoTheSandbox(t *testing.T) {
+	needSandbox(t)
+	bed := testbed.New(t)
+	var dirs []string
+	for _, name := range []string{"added", "path"} {
+		dirs = append(dirs, filepath.Dir(bed.Write(filepath.Join(bed.Temp, name, "x"), "")))
+		listener, err := net.Listen("unix", filepath.Join(bed.Temp, name, "socket"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+	}
+	bed.Write(".venv/bin/pytest", "#!/bin/sh\nfor s in "+bed.Temp+"/*/socket; do test -S $s && echo $s; done\n")
+	r := runnerIn(t, bed)
+	r.Workspace.Added, r.Workspace.Stored.Path = dirs[:1], dirs[1:]
+	if got := run(t, r, "pytest", Options{Confine: true}); len(got.Output) > 0 && strings.HasPrefix(bed.Temp, "/tmp/") {
+		t.Errorf("reachable: %s", got.Output)
 	}
 }
 

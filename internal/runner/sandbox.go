@@ -37,7 +37,7 @@ type sandbox struct {
 }
 
 // sandbox returns nil when the command is to run unconfined.
-func (r Runner) sandbox(ctx context.Context, o Options) (*sandbox, error) {
+func (r Runner) sandbox(ctx context.Context, c Command, o Options) (*sandbox, error) {
 	required := r.Workspace.Host.Sandbox && !r.Policy.AllowUnsandboxed
 	if !required && !o.Confine {
 		return nil, nil
@@ -53,7 +53,7 @@ func (r Runner) sandbox(ctx context.Context, o Options) (*sandbox, error) {
 		return nil, nil //nolint:nilerr // confinement was only a wish, and Result.Confined tells
 	}
 	box := &sandbox{program: program}
-	r.mountFolders(box, required, o.Writable)
+	r.mountFolders(box, c.Program, required, o.Writable)
 	box.overlay(o.Overlay)
 	r.mountRules(box)
 	return box, nil
@@ -74,10 +74,11 @@ func (r Runner) bubblewrap(ctx context.Context) (string, error) {
 	return program, nil
 }
 
-func (r Runner) mountFolders(box *sandbox, required bool, extra []string) {
+func (r Runner) mountFolders(box *sandbox, program string, required bool, extra []string) {
 	w, home := r.Workspace, settings.Home(r.getenv)
-	// Any of these may lie under the emptied /tmp or /run.
-	visible := slices.Concat([]string{home, w.Project, settings.MainCheckout(w.Root)}, w.Added, filepath.SplitList(r.searchPath(w.Root)))
+	// Any of these may lie under the emptied /tmp or /run. A stored PATH entry is not among them,
+	// as a model could name a folder of sockets.
+	visible := slices.Concat([]string{program, home, w.Project, settings.MainCheckout(w.Root)}, w.Added, filepath.SplitList(r.getenv("PATH")))
 	for _, dir := range visible {
 		if dir, err := filepath.EvalSymlinks(dir); err == nil && (strings.HasPrefix(dir, "/tmp/") || strings.HasPrefix(dir, "/run/")) {
 			box.bind("--ro-bind", dir)

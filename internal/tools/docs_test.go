@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/runner"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 var updateDocs = flag.Bool("update-docs", false, "rewrite the generated parts of docs/tools.md")
@@ -130,4 +132,21 @@ func typeOf(schema gjson.Result) string {
 
 func markdown(text string) string {
 	return strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "\n", " ").Replace(text)
+}
+
+func TestTheDocsNameOnlyRealPolicyKeys(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	var keys []string
+	for _, setting := range policy.Load(policy.Source{Getenv: bed.Getenv}).Settings() {
+		keys = append(keys, setting.Key+".")
+	}
+	for _, page := range []string{"tools.md", "migrating.md"} {
+		text := bed.Read(filepath.Join(testbed.Root(), "docs", page))
+		for _, match := range regexp.MustCompile("`((?:bash|local|mcp|cloud|ide)\\.\\w+)`").FindAllStringSubmatch(text, -1) {
+			if !slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, match[1]+".") }) {
+				t.Errorf("%s names %s", page, match[1])
+			}
+		}
+	}
 }
