@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -28,16 +29,16 @@ var sdkCalls = []struct {
 	{"local_draft_leaf_code", []byte(`{"target_file": "twice.py", "spec": "twice(n) doubles n", "reference_files": []}`), "twice.py"},
 	{"agy_delegate_research", []byte(`{"prompt": "Where is the sum?", "tier": "flash-low"}`), "In calc.py:1"},
 	{"agy_session_followup", []byte(`{"conversation_id": "latest", "prompt": "And then?"}`), "In calc.py:1"},
-	{"agy_spawn_swarm", []byte(`{"tasks": [{"id": "one", "prompt": "Look", "paths": ["calc.py"]}]}`), "In calc.py:1"},
 	{"agy_delegate_edit", []byte(`{"prompt": "Add the notes", "target_files": ["notes.txt"]}`), "notes.txt"},
 	{"agy_status", []byte(`{"refresh_models": true}`), gputest.FakeName},
 	{"agy_job_result", []byte(`{"job_id": "latest"}`), "notes.txt"},
-	{"agy_cancel", []byte(`{"job_id": "latest"}`), "job"},
+	{"agy_spawn_swarm", []byte(`{"tasks": [{"id": "a", "prompt": "Take long", "paths": ["calc.py"]}], "soft_timeout_ms": 100}`), "still running"},
+	{"agy_cancel", []byte(`{"job_id": "latest"}`), "cancelled"},
 	{"code_contract_check", []byte(`{"file_paths": ["calc.py"], "contract": {"required_symbols": ["add_up"]}}`), "contract"},
 	{"code_build", []byte(`{}`), "make"},
 	{"code_schema", []byte(`{"file_paths": ["calc.py"]}`), "def add_up(a, b)"},
 	{"code_fix", []byte(`{"target_file": "broken.py", "spec": "twice(n) doubles n"}`), "broken.py"},
-	{"check_context_health", []byte(`{"conversationId": "latest"}`), "talk"},
+	{"check_context_health", []byte(`{"conversationId": "latest"}`), "1 turn"},
 	{"read_transcript", []byte(`{"conversationId": "latest"}`), "Mend the sum"},
 	{"query_transcript", []byte(`{"conversationId": "latest", "query": "sum"}`), "Mend the sum"},
 	{"get_installation_status", []byte(`{}`), "spillway"},
@@ -58,7 +59,9 @@ func TestTheOfficialSDKListsAndCallsEveryTool(t *testing.T) {
 		Reply: gputest.Texts("```python\ndef twice(n):\n    return 2 * n\n```"),
 	}).URL)
 	c.Setenv("AGY_BIN_PATH", agytest.New(t, agytest.Script{Replies: []agytest.Reply{
-		{When: "Add the notes", Write: map[string]string{"notes.txt": "notes\n"}, Text: "Done."}, {Text: "In calc.py:1"},
+		{When: "Add the notes", Write: map[string]string{"notes.txt": "notes\n"}, Text: "Done."},
+		{When: "Take long", Sleep: 10 * time.Minute},
+		{Text: "In calc.py:1"},
 	}}).Path)
 
 	got := runSDKClient(c)
