@@ -77,6 +77,7 @@ func bedWith(t *testing.T, url string) *testbed.Bed {
 	bed := testbed.New(t)
 	bed.Setenv("SPILLWAY_LOCAL_ENABLED", "true")
 	bed.Setenv("SPILLWAY_LOCAL_BASE_URL", url)
+	bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "50s")
 	return bed
 }
 
