@@ -155,10 +155,6 @@ func (g *gates) checkPython(ctx context.Context) error {
 	const program = "import sys; sys.tracebacklimit = 0; compile(sys.stdin.buffer.read(), sys.argv[1], 'exec')"
 	dir, name := g.place()
 	a, err := g.start(ctx, dir, "python3 python", []byte(g.code), "-I", "-S", "-c", program, name)
-	if strings.Contains(string(a.Output), "Error: ") {
-		g.settle(ctx, "Python syntax", a)
-		return err
-	}
 	return g.conclude(ctx, "Python syntax", a, err)
 }
 

@@ -14,6 +14,9 @@ func (g *gates) checkRust(ctx context.Context) error {
 	if crate != "" && g.inCrate(crate) {
 		g.built = true
 		a, err := g.start(ctx, crate, "cargo", nil, "check", "--quiet", "--all-targets", "--message-format", "short")
+		if err == nil {
+			g.noteUnconfined("cargo check", a.Result)
+		}
 		return g.conclude(ctx, "cargo check", a, err)
 	}
 	// Inside bubblewrap this folder is not seen, and rustc makes it afresh.

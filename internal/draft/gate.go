@@ -94,11 +94,16 @@ func (g *gates) test(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !result.Confined {
-		g.caveat("%s ran unconfined, as bubblewrap is not available", command.Line)
-	}
+	g.noteUnconfined(command.Line, result)
 	g.settle(ctx, command.Line, attempt{command, result})
 	return nil
+}
+
+// noteUnconfined is for a command that runs the project's own code.
+func (g *gates) noteUnconfined(check string, result runner.Result) {
+	if !result.Confined {
+		g.caveat("%s ran unconfined, as bubblewrap is not available", check)
+	}
 }
 
 // An attempt is a command that ran.
@@ -160,8 +165,8 @@ func (g *gates) conclude(ctx context.Context, check string, a attempt, err error
 	if err != nil {
 		return err
 	}
-	if output := string(a.Output); a.Status != 0 && !mentions(output, filepath.Base(g.name)) && !strings.Contains(output, "stdin") {
-		before, err := g.runPlain(ctx, a.command, nil, runner.Overlay{})
+	if output := string(a.Output); a.Status != 0 && !mentions(output, filepath.Base(g.name)) {
+		before, err := g.runAsIs(ctx, a.command)
 		if err != nil {
 			return err
 		}

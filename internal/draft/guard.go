@@ -31,6 +31,7 @@ var (
 	askedQuestion = pattern(`(?is)^[\s#/*>-]*(question|decision[ _]required)\**:\**\s*(\S.*)`)
 	questionMark  = pattern(`[\pL\d'")\x60]\?(\s|$)`)
 	dotsAndWords  = pattern(`^(\.\.\.|…) \(?\pL+ \pL`)
+	pythonStubs   = pattern(`\b(Protocol|overload|abstractmethod)\b`)
 	commentStart  = pattern(`(?://+|/\*+|#+|<!--|--)\s*`)
 	elision       = pattern(`(?i)^[(\[<]?(` +
 		`(\.\.\.|…)(\W|$|(the )?(rest|existing|other|more|remaining|previous|same|unchanged|and so on|etc|implementation|code)\b)|` +
@@ -38,7 +39,7 @@ var (
 		`(the )?rest of (the |your )?(\w+ )?(code|file|implementation|class|functions?|methods?|logic|tests?)\W*$|` +
 		`(the )?(rest|existing|other|remaining|previous|everything else|all other)( \w+){0,4} (unchanged|the same|as before|here|omitted)\W*$|` +
 		`(todo:? )?((add|put|insert|write) )?(your |the )?(code|implementation|logic) (goes )?here\b|` +
-		`(\w+ ){0,4}(omitted|truncated) for brevity|same as (before|the original)\W*$)`)
+		`todo:? implement( this| me)?\W*$|(\w+ ){0,4}(omitted|truncated) for brevity|same as (before|the original)\W*$)`)
 )
 
 // A reading is what a reply turned out to be. Exactly one field is set.
@@ -186,8 +187,7 @@ func elidedLine(name, code, original string) string {
 	for line := range strings.Lines(code) {
 		text := strings.TrimRight(line, " \t\n")
 		marks := commentStart().FindAllStringIndex(text, -1)
-		// Dots alone are a statement in Python, but dots and then words are not.
-		if rest := strings.TrimSpace(text); dotsAndWords().MatchString(rest) {
+		if rest := strings.TrimSpace(text); dotsAndWords().MatchString(rest) || rest == "..." && !dotsMayStand(name, code) {
 			marks = append(marks, []int{len(text) - len(rest), len(text) - len(rest)})
 		}
 		for _, at := range marks {
@@ -199,6 +199,11 @@ func elidedLine(name, code, original string) string {
 		start += len(line)
 	}
 	return ""
+}
+
+// dotsMayStand reports whether a line of three dots can belong in a file.
+func dotsMayStand(name, code string) bool {
+	return isProse(name) || slices.Contains([]string{".pyi", ".yaml", ".yml"}, path.Ext(name)) || pythonStubs().MatchString(code)
 }
 
 // isCode reports whether an offset is outside every string and comment: a letter put there survives blanking.

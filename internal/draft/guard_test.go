@@ -43,7 +43,7 @@ func TestElidedCodeIsRejected(t *testing.T) {
 		"// ...", "// ... rest of code", "// ... rest of the file remains the same ...", "/* ... existing code ... */", "// …",
 		"// Rest of the implementation", "// (rest of the code unchanged)", "// existing methods remain the same", "// other functions...",
 		"// your code here", "// TODO: add implementation here", "// Implementation goes here", "// error handling omitted for brevity",
-		"call(); // ... and so on", "... rest of the code", "// same as before", "{/* ... other props */}", "// ... (keep the helpers as they are)",
+		"call(); // ... and so on", "... rest of the code", "// same as before", "...", "// TODO: implement", "{/* ... other props */}", "// ... (keep the helpers as they are)",
 	} {
 		code := "function add(a, b) {\n  " + line + "\n}\n"
 		if r := read("a.js", "", Reply{Text: code}); r.rejection == nil || !strings.Contains(r.rejection.Detail, "leaves code out") {
@@ -79,6 +79,7 @@ func TestGuardsLetRealFilesThrough(t *testing.T) {
 		"a longer fence":        {"a.md", "Here is the file:\n´´´´md\n" + document + "´´´´\nEnjoy.", document},
 		"a document that asks":  {"faq.md", "# Why?\n\nBecause it is fast.\n", ""},
 		"dots in Python":        {"a.pyi", "def add(a: int) -> int:\n    ...\n", ""},
+		"a protocol":            {"a.py", "class Adder(Protocol):\n    def add(self):\n        ...\n", ""},
 		"dots in a string":      {"a.js", "const hint = '// ... rest of code';\nconst { a, ...rest } = hint;\n", ""},
 		"dots in a long string": {"a.py", "PROMPT = '''\n# ... rest of code\n'''\n", ""},
 		"an honest comment":     {"a.js", "// the rest of the line is ignored\n// Other callers wait here for the lock\nlet a = 1;\n", ""},

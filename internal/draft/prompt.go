@@ -10,8 +10,8 @@ const instructions = "You write one source file. Reply with the whole file in a 
 	"Leave nothing out, and add no examples or tests unless they are asked for. " +
 	"Only if the task leaves open a choice that you cannot make, reply instead with one line: QUESTION: and your question."
 
-// maxFeedbackBytes keeps errors from crowding the file out of a small context.
-const maxFeedbackBytes = 3000
+// These keep errors, and the original beside a later attempt, from filling a small context.
+const maxFeedbackBytes, maxSecondCopyBytes = 3000, 1500
 
 // prompt starts with what stays the same from one attempt to the next, which a server caches.
 func (j *Job) prompt(rejected *Failure) Prompt {
@@ -19,7 +19,8 @@ func (j *Job) prompt(rejected *Failure) Prompt {
 	for _, r := range j.task.References {
 		fmt.Fprintf(&user, "For reference, %s:\n%s\n", r.Name, fenced(r.Name, r.Text))
 	}
-	if j.target.text != "" {
+	superseded := j.lastFault != nil && j.lastDraft != j.target.text
+	if j.target.text != "" && (!superseded || len(j.target.text) <= maxSecondCopyBytes) {
 		fmt.Fprintf(&user, "%s is now:\n%s\n", j.name, fenced(j.name, j.target.text))
 	}
 	if j.task.Spec != "" {
@@ -30,7 +31,7 @@ func (j *Job) prompt(rejected *Failure) Prompt {
 	}
 	user.WriteString(j.task.Contract.terms())
 	if j.lastFault != nil {
-		if j.lastDraft != j.target.text {
+		if superseded {
 			fmt.Fprintf(&user, "\nYour last attempt was:\n%s", fenced(j.name, j.lastDraft))
 		}
 		fmt.Fprintf(&user, "\nIt fails %s:\n%s\nCorrect that.\n", j.lastFault.Check, ends(j.lastFault.Detail, maxFeedbackBytes))

@@ -73,7 +73,7 @@ func (r *Receipt) String() string {
 		text += "No longer declared: " + ends(strings.Join(r.Dropped, ", "), 300) + "\n"
 	}
 	if r.Stat == "" {
-		return text + "git diff --stat: nothing (not tracked, or as git has it)\n"
+		return text + "git diff --stat: nothing to show\n"
 	}
 	return text + "git diff --stat: " + r.Stat + "\n"
 }

@@ -25,8 +25,10 @@ type trial struct {
 func (t trial) run(ctx context.Context, c runner.Command, stdin []byte) (runner.Result, error) {
 	data := t.target.encode(t.code)
 	switch {
-	case stdin != nil || t.target.exists && t.code == t.target.text:
+	case stdin != nil:
 		return t.runPlain(ctx, c, stdin, runner.Overlay{})
+	case t.target.exists && t.code == t.target.text:
+		return t.runAsIs(ctx, c)
 	case t.config.Runner.CanOverlay(ctx, t.task.Target):
 		return t.runOverlaid(ctx, c, data)
 	}
@@ -36,6 +38,18 @@ func (t trial) run(ctx context.Context, c runner.Command, stdin []byte) (runner.
 		return err
 	})
 	return result, err
+}
+
+// runAsIs runs a command on the workspace as the user has it, which is not during another job's swap.
+func (j *Job) runAsIs(ctx context.Context, c runner.Command) (runner.Result, error) {
+	if !j.config.Runner.CanOverlay(ctx, j.task.Target) {
+		unlock, err := j.lock(ctx)
+		if err != nil {
+			return runner.Result{}, err
+		}
+		defer unlock()
+	}
+	return j.runPlain(ctx, c, nil, runner.Overlay{})
 }
 
 func (j *Job) runOverlaid(ctx context.Context, c runner.Command, data []byte) (runner.Result, error) {

@@ -74,7 +74,7 @@ func TestTwentyCallsBesideHooksGoOneAtATime(t *testing.T) {
 	var done atomic.Bool
 	for range 3 {
 		hooks.Go(func() {
-			for !done.Load() {
+			for ; !done.Load(); time.Sleep(30 * time.Millisecond) {
 				if got := digest(bed); !strings.Contains(got, "no owner") {
 					t.Errorf("a hook gave:\n%s", got)
 				}

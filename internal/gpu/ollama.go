@@ -157,9 +157,10 @@ type ollamaChat struct {
 }
 
 type ollamaOptions struct {
-	Context     int     `json:"num_ctx"`
-	MaxTokens   int     `json:"num_predict,omitempty"`
-	Temperature float64 `json:"temperature"`
+	Context       int     `json:"num_ctx"`
+	MaxTokens     int     `json:"num_predict,omitempty"`
+	Temperature   float64 `json:"temperature"`
+	RepeatPenalty float64 `json:"repeat_penalty,omitempty"`
 }
 
 type ollamaReply struct {
@@ -186,6 +187,9 @@ func (o *ollama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, e
 	request := ollamaChat{
 		Model: o.pinned(m.Name), Messages: r.messages(), Think: json.RawMessage("false"), Format: r.schema,
 		Options: ollamaOptions{Context: m.Context, MaxTokens: r.maxTokens, Temperature: r.temperature},
+	}
+	if r.schema != nil {
+		request.Options.RepeatPenalty = 1 // the default steers away from digits that were just written
 	}
 	if m.alwaysThinks {
 		request.Think = json.RawMessage(`"low"`)

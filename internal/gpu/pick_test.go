@@ -242,14 +242,24 @@ func TestAMissAtLeastHalvesTheNextPrompt(t *testing.T) {
 
 func TestCachedPromptsAreNoSample(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{Reply: func(c gputest.Chat) gputest.Answer {
-		return gputest.Answer{Text: `{"ranges":[]}`, Prefill: float64(500 + 90_000*min(c.Index, 1))}
+		return gputest.Answer{Text: `{"ranges":[]}`, Prefill: float64(20 + 90_000*min(c.Index, 1))}
 	}})
 	c := newClient(t, fake.URL)
 	for range 4 {
 		_, _ = c.HookPicker().Pick(t.Context(), question(50))
 	}
-	if got := c.Status(t.Context()).Speed.Prefill; got != 500 {
-		t.Errorf("prefill = %v, want 500", got)
+	if got := c.Status(t.Context()).Speed.Prefill; got != 20 {
+		t.Errorf("prefill = %v, want 20", got)
+	}
+}
+
+func TestAServerThatReportsNoTimesIsTimed(t *testing.T) {
+	c := newClient(t, gputest.StartFake(t, gputest.Script{Reply: func(gputest.Chat) gputest.Answer {
+		return gputest.Answer{Delay: 100 * time.Millisecond, Fault: gputest.Raw(200, `{"message":{"content":"{\"ranges\":[[7,7]]}"},"done":true}`)}
+	}}).URL)
+	_, err := c.HookPicker().Pick(t.Context(), question(50))
+	if speed := c.Status(t.Context()).Speed; err != nil || speed.Prefill <= 0 || speed.Decode <= 0 || speed.Decode > 60 {
+		t.Errorf("got %v, and %+v", err, speed)
 	}
 }
 

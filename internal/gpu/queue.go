@@ -17,7 +17,10 @@ import (
 // for its arrival, and tries the lock only when no earlier ticket is held. The system frees both
 // when a process dies, so a killed one never stalls the queue.
 
-const pollInterval = 20 * time.Millisecond
+const (
+	pollInterval = 20 * time.Millisecond
+	anyTicket    = "~" // sorts after every ticket's name
+)
 
 // tryLock takes the GPU if it is free, and returns nil if it is not.
 func (c *Client) tryLock() (*flock.Flock, error) {

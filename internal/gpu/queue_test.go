@@ -56,6 +56,18 @@ func TestHooksNeverWaitAndToolsGoInOrder(t *testing.T) {
 	}
 }
 
+func TestHooksDoNotJumpTheQueue(t *testing.T) {
+	c := newClient(t, gputest.StartFake(t, gputest.Script{}).URL)
+	ticket, err := tryLockFile(filepath.Join(c.path("queue"), "1"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ticket.Close()
+	if _, err := c.HookPicker().Pick(t.Context(), question(9)); !errors.Is(err, ErrBusy) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestNoQueueMeansNoRequest(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{})
 	file := filepath.Join(t.TempDir(), "file")
@@ -111,14 +123,17 @@ func TestKilledProcessesFreeTheQueue(t *testing.T) {
 
 func TestWarmCommand(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{
-		Models: []gputest.FakeModel{{Name: "only:7b", Unloaded: true}}, Reply: gputest.Texts("It is the log of a build."),
+		Models: []gputest.FakeModel{{Name: "only:7b", Unloaded: true}},
+		Reply: func(gputest.Chat) gputest.Answer {
+			return gputest.Answer{Text: "It is the log of a build.", Prefill: 20}
+		},
 	})
 	bed := bedWith(t, fake.URL)
 	bed.Setenv("SPILLWAY_LOCAL_PRESET", "8gb_vram")
 	result := bed.Hook("", "warm")
 	for _, want := range []string{
 		"server: Ollama 0.24.0 at " + fake.URL, "model: only:7b, context 12,288 tokens, 9.0 GB VRAM",
-		"speed: reads 2,000 and writes 100 tokens a second", "hooks: send up to", "keep alive: until",
+		"speed: reads 20 and writes 100 tokens a second", "hooks: send up to", "keep alive: until",
 	} {
 		if result.Status != 0 || !strings.Contains(result.Stdout, want) {
 			t.Errorf("no %q in %+v", want, result)

@@ -158,3 +158,12 @@ func TestRealServerWithAKey(t *testing.T) {
 		t.Errorf("with the key: %v", err)
 	}
 }
+
+func TestRealServerStartsAsTheManualSays(t *testing.T) {
+	_, flags, _ := strings.Cut(manual(t), " --port 8080 ")
+	flags, _, _ = strings.Cut(flags, "\n")
+	c := newClient(t, gputest.StartLlama(t, strings.Fields(flags)...).URL)
+	if status, err := c.Warm(t.Context(), ""); err != nil || status.Model.Context != 16384 {
+		t.Errorf("with %q: %+v, %v", flags, status, err)
+	}
+}

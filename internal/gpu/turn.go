@@ -49,6 +49,9 @@ func (t *turn) end() { _ = t.lock.Close() }
 // hookTurn gives a turn at once or not at all. It looks for the model only once it holds the lock,
 // so that no tool can evict the model in between.
 func (c *Client) hookTurn(ctx context.Context) (*turn, error) {
+	if c.waiting(anyTicket, 1) > 0 {
+		return nil, fmt.Errorf("%w: a tool is waiting for it", ErrBusy)
+	}
 	lock, err := c.tryLock()
 	if lock == nil {
 		return nil, cmp.Or(err, fmt.Errorf("%w: another request is running", ErrBusy))
@@ -70,7 +73,9 @@ func (t *turn) findLoaded(ctx context.Context) error {
 	}
 	s := c.survey(ctx, c.preferred())
 	t.engine, found = s.best(c.preferred())
-	if !found && !s.saw(ErrTimeout) {
+	// Looking would cost every later hook as much, and leave no time to ask.
+	slow := time.Since(started) > c.config.Policy.Deadline/2 || !found && s.saw(ErrTimeout)
+	if !found && !slow {
 		return s.unavailable()
 	}
 	// The ledger is read only when there is a server, and then once.
@@ -78,7 +83,7 @@ func (t *turn) findLoaded(ctx context.Context) error {
 		t.summary = c.summarise()
 		_ = c.writeSummary(t.summary)
 	}
-	if !found {
+	if slow {
 		t.record(ledger.GPU{Outcome: ledger.GPUMissed, Millis: time.Since(started).Milliseconds()})
 		return ErrTimeout
 	}
@@ -146,17 +151,13 @@ func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatRepl
 	if err == nil && judge != nil {
 		err = judge(reply)
 	}
+	took := time.Since(started)
 	entry := ledger.GPU{
-		Server: t.backend.describe().URL, Model: t.model.Name, Outcome: outcome(err), Millis: time.Since(started).Milliseconds(),
+		Server: t.backend.describe().URL, Model: t.model.Name, Outcome: outcome(err), Millis: took.Milliseconds(),
 		PromptBytes: request.size(), PromptTokens: reply.promptTokens, AnswerTokens: reply.answerTokens,
 	}
-	if entry.Outcome != ledger.GPUTooLarge {
-		if cached := t.repeats(request) && reply.hidesCache; !cached && reply.prefilled >= minSampleTokens {
-			entry.Prefill = rate(reply.prefilled, reply.prefillTime)
-		}
-	}
-	if reply.answerTokens >= minDecodeTokens {
-		entry.Decode = rate(reply.answerTokens, reply.decodeTime)
+	if reply.text != "" {
+		entry.Prefill, entry.Decode = t.rates(request, reply, took)
 	}
 	if errors.Is(err, ErrTimeout) {
 		entry.PromptTokens = t.samples().speed().tokens(request.size())
@@ -166,6 +167,19 @@ func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatRepl
 	}
 	t.record(entry)
 	return reply, err
+}
+
+// rates charges the prompt with all the time that writing did not take, since a deadline also has
+// to cover what the server leaves out of its own figures, or does not report at all.
+func (t *turn) rates(request chatRequest, reply chatReply, took time.Duration) (prefill, decode float64) {
+	prefilled := cmp.Or(reply.prefilled, t.samples().speed().tokens(request.size()))
+	if cached := t.repeats(request) && reply.hidesCache; !cached && prefilled >= minSampleTokens {
+		prefill = rate(prefilled, max(reply.prefillTime, took-reply.decodeTime))
+	}
+	if written := cmp.Or(reply.answerTokens, len(reply.text)/3); written >= minDecodeTokens {
+		decode = rate(written, cmp.Or(reply.decodeTime, took))
+	}
+	return prefill, decode
 }
 
 // repeats notes how the request begins, and reports whether a recent one began the same way.

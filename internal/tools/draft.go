@@ -148,6 +148,8 @@ func (c *call) localModel(ctx context.Context, p draft.Prompt) (draft.Reply, err
 	reply, err := c.gpu().Generate(ctx, request)
 	if err == nil {
 		c.setEngine(reply.Model)
+	} else if errors.Is(err, gpu.ErrTooLarge) {
+		err = fmt.Errorf("%w; give fewer reference_files, or draft a smaller file", err)
 	}
 	return draft.Reply{Text: reply.Text, Cut: reply.Cut}, err
 }
