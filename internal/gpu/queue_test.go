@@ -89,7 +89,7 @@ func bedWith(t *testing.T, url string) *testbed.Bed {
 	bed := testbed.New(t)
 	bed.Setenv("SPILLWAY_LOCAL_ENABLED", "true")
 	bed.Setenv("SPILLWAY_LOCAL_BASE_URL", url)
-	bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "50s")
+	bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "20s")
 	return bed
 }
 
@@ -125,7 +125,7 @@ func TestWarmCommand(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{
 		Models: []gputest.FakeModel{{Name: "only:7b", Unloaded: true}},
 		Reply: func(gputest.Chat) gputest.Answer {
-			return gputest.Answer{Text: "It is the log of a build.", Prefill: 20}
+			return gputest.Answer{Text: "It is the log of a build.", Prefill: 50}
 		},
 	})
 	bed := bedWith(t, fake.URL)
@@ -133,7 +133,7 @@ func TestWarmCommand(t *testing.T) {
 	result := bed.Hook("", "warm")
 	for _, want := range []string{
 		"server: Ollama 0.24.0 at " + fake.URL, "model: only:7b, context 12,288 tokens, 9.0 GB VRAM",
-		"speed: reads 20 and writes 100 tokens a second", "hooks: send up to", "keep alive: until",
+		"speed: reads 50 and writes 100 tokens a second", "hooks: send up to", "keep alive: until",
 	} {
 		if result.Status != 0 || !strings.Contains(result.Stdout, want) {
 			t.Errorf("no %q in %+v", want, result)
