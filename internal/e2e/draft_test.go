@@ -52,14 +52,10 @@ func TestRealModelServersJoinInAFailingCommand(t *testing.T) {
 	gputest.EachReal(t, func(t *testing.T, server *gputest.Real) {
 		c := withLocalModel(t, server.URL)
 		fillProject(c)
-		var setUp strings.Builder
-		for word := range strings.FieldsSeq("amber birch cedar dune elm fern grove heath iris juniper kelp larch moss nettle oak pine") {
-			setUp.WriteString(word + " fixture loaded\n" + word + " cache was cold\nno " + word + " index\n")
-		}
-		c.Write("fail.txt", setUp.String()+failingLog())
+		c.Write("fail.txt", gputest.QuietLog())
 		c.Install("--no-mcp")
 		result := c.Play(Allow("Bash"), Bash("make test"))[0]
-		has(t, result.Text, failure)
+		has(t, result.Text, "no owner")
 		answered := false
 		for _, e := range entries(c) {
 			answered = answered || e.GPU != nil && e.GPU.Caller == ledger.GPUByHook && e.GPU.Outcome == ledger.GPUAnswered

@@ -21,7 +21,7 @@ func TestRealServersAddLinesToTheBuiltHooksDigest(t *testing.T) {
 		for line := range strings.Lines(got) {
 			switch {
 			case strings.HasPrefix(line, "[…"), strings.Contains(rules, line):
-			case strings.Contains(quietLog(), line):
+			case strings.Contains(gputest.QuietLog(), line):
 				added++
 			default:
 				t.Errorf("%q is not in the log", line)

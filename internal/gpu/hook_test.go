@@ -18,34 +18,26 @@ import (
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
 )
 
-// quietLog is a failing run that starts with lines which no rule takes for part of the failure.
-func quietLog() string {
-	var log strings.Builder
-	for word := range strings.FieldsSeq("amber birch cedar dune elm fern grove heath iris juniper kelp larch moss nettle oak pine") {
-		fmt.Fprintf(&log, "%s fixture loaded\n%[1]s cache was cold\nno %[1]s index\n", word)
-	}
-	for i := range 300 {
-		fmt.Fprintf(&log, "=== RUN   TestCase%03d\n--- PASS: TestCase%03[1]d (0.00s)\n", i)
-	}
-	return log.String() + "=== RUN   TestRenew\n    lease_test.go:88: no owner\n--- FAIL: TestRenew (0.00s)\nFAIL\nFAIL\texample.com/lease\t0.4s\n"
-}
-
 var toolUses atomic.Int64
 
-// digest gives the built hook quietLog as a command's output, and returns the lines under the header.
+// digest gives the built hook a QuietLog as a command's output, and returns the lines under the header.
 func digest(bed *testbed.Bed) string {
 	event := fmt.Sprintf(`{"session_id":"s","cwd":%s,"hook_event_name":"PostToolUse","tool_name":"Bash","tool_use_id":"u%d",`+
-		`"tool_input":{"command":"go test -v ./... || true"},"tool_response":{"stdout":%s}}`, e2e.Quote(bed.Project), toolUses.Add(1), e2e.Quote(quietLog()))
+		`"tool_input":{"command":"go test -v ./... || true"},"tool_response":{"stdout":%s}}`, e2e.Quote(bed.Project), toolUses.Add(1), e2e.Quote(gputest.QuietLog()))
 	_, lines, _ := strings.Cut(gjson.Get(bed.Hook(event).Stdout, "hookSpecificOutput.updatedToolOutput.stdout").Str, "\n")
 	return lines
 }
 
 func TestHookFindsOllamaThroughItsVariable(t *testing.T) {
-	const picked = "kelp cache was cold\n"
-	fake := gputest.StartFake(t, gputest.Script{Reply: gputest.PickLines("kelp cache")})
+	fake := gputest.StartFake(t, gputest.Script{Reply: gputest.PickLines("")})
 	bed := bedWith(t, "")
 	bed.Setenv("OLLAMA_HOST", strings.Replace(fake.URL, "http://127.0.0.1", "0.0.0.0", 1))
-	if rules, got := digest(testbed.New(t)), digest(bed); strings.Contains(rules, picked) || !strings.Contains(got, picked) {
+	rules, got := digest(testbed.New(t)), digest(bed)
+	if len(fake.Chats()) != 1 {
+		t.Fatalf("%d requests", len(fake.Chats()))
+	}
+	first, _, _ := strings.Cut(fake.Chats()[0].User, "\n")
+	if _, picked, _ := strings.Cut(first, ": "); strings.Contains(rules, picked) || !strings.Contains(got, picked) {
 		t.Errorf("by rules:\n%s\nwith the model:\n%s", rules, got)
 	}
 }
