@@ -81,7 +81,7 @@ func (g *log) rare(l *line) bool {
 
 // chatter reports whether a logger wrote l. A level or a time on most lines says nothing.
 func (g *log) chatter(l *line) bool {
-	if l.has(stamped) && g.stamps*10 < (len(g.lines)-g.roles[blank])*9 {
+	if l.has(stamped) && (g.stamps*10 < (len(g.lines)-g.roles[blank])*9 || l.level == infoLevel && l.role == plain && l.indent == 0) {
 		return true
 	}
 	return l.level != noLevel && l.level != errorLevel && g.levels*2 < len(g.lines)

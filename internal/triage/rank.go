@@ -263,6 +263,20 @@ func (r *ranking) printed(i int) bool {
 	}
 }
 
+// lacksLocation reports whether the log names places in the project, yet no needed line does: the
+// errors that were recognised may then be only the closing remarks.
+func (r *ranking) lacksLocation() (lacks bool) {
+	for i := range r.lines {
+		if l := &r.lines[i]; l.inProject() && !l.has(muted) && r.owner[i] != relayed {
+			if r.worths[i] >= needed {
+				return false
+			}
+			lacks = true
+		}
+	}
+	return lacks
+}
+
 // allowance is the room, in bytes, for lines that are not needed.
 func (r *ranking) allowance(used int) int {
 	room := min(int(r.size/16), 5000-used)
@@ -277,6 +291,8 @@ func (r *ranking) allowance(used int) int {
 		return max(room, 5500-used, 1000)
 	case !r.failed:
 		return min(room, 400)
+	case r.lacksLocation():
+		room = max(room, min(int(r.size/5), 2500))
 	case r.roles[passed]*4 > len(r.lines) && r.best == named:
 		room = min(room, 600)
 	}

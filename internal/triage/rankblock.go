@@ -106,6 +106,7 @@ func (r *ranking) rankBlock(b *block) {
 	r.rankBody(b, s)
 	if s.rest < dropped {
 		r.rankBefore(b, s.rest)
+		r.rankBanner(b, s.rest)
 	}
 }
 
@@ -128,6 +129,20 @@ func (r *ranking) rankParent(at int, loss worth) {
 			return
 		}
 	}
+}
+
+// rankBanner keeps the heading of the step in which an error came, such as "TASK [deploy] *****".
+func (r *ranking) rankBanner(b *block, loss worth) {
+	for i := b.first - 1; i >= max(0, b.first-30) && r.follows(i+1) && r.lines[i].role != passed; i-- {
+		if l := &r.lines[i]; l.role == plain && !l.has(wordless) && isBanner(l.body) {
+			r.raise(i, detail-60-loss)
+			return
+		}
+	}
+}
+
+func isBanner(body string) bool {
+	return strings.HasPrefix(body, "==> ") || strings.HasSuffix(body, "****") || strings.HasSuffix(body, " ---") || strings.HasSuffix(body, "===")
 }
 
 // rankLocations keeps a block's places in the project. Stacks run either way, so both ends count most.
@@ -272,8 +287,12 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		w, fall = detail+60, 10
 	case b.cause == 0 && r.titles[1] == 0:
 		w, fall = detail, 12
-	case b.kind == named || head.said > 0:
+	case b.kind == named && head.said > 0: // the test's name is above its location
+		w, fall = needed+60, 20
+	case head.said > 0:
 		w, fall = needed-10, 60
+	case b.kind == named:
+		w, fall = needed, 50
 	}
 	for i := b.first - 1; i >= 0 && w > filler && r.follows(i+1); i-- {
 		l := &r.lines[i]
@@ -284,16 +303,18 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == passed && head.role == stepFailed && r.roles[passed] < 20:
 		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.role == subtotal || l.has(muted) || l.has(listed) && b.kind == named:
 			return
-		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence), r.owner[i] == warned && r.best < warned:
+		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence):
 			return
+		case r.owner[i] == warned && r.best < warned && l.role != plain:
+			w -= fall * 2
 		case l.role == note && b.first-i == 1:
 			r.raise(i, detail-loss)
-		case l.role == blank:
-			w -= fall / 2
+		case l.role == blank || l.has(wordless):
+			w -= fall / 4
 			continue
 		case l.inProject() && !r.chatter(l) && b.first-i <= 8:
 			r.raise(i, max(w, detail)-loss)
-		case l.role.routine() || l.has(library|wordless) || (r.common(l) || r.chatter(l)) && b.kind != relayed && b.cause != 0:
+		case l.role.routine() || l.has(library) || (r.common(l) || r.chatter(l)) && b.kind != relayed && b.cause != 0:
 		default:
 			r.raise(i, w-loss)
 		}

@@ -33,6 +33,8 @@ func (s *scanner) role() role {
 		return problem
 	case s.said > 0 && s.count-s.locatedAt >= 2 && !strings.HasPrefix(s.message(), "in "):
 		return finding
+	case s.isDiagnosis():
+		return finding
 	case s.first&progressWord != 0 && !s.has(troubled|located) && s.count > 0, s.isProgressBar():
 		return progress
 	}
@@ -75,6 +77,12 @@ func (s *scanner) hasVerdict(verdict sense) bool {
 	return ok && s.senseOf(strings.TrimRight(word, "].,"))&verdict != 0 || s.last&verdict != 0 && s.count == 1
 }
 
+// isDiagnosis finds "file:line:column text" at the margin, whatever the text.
+func (s *scanner) isDiagnosis() bool {
+	return s.indent == 0 && s.said > 0 && matchStart(":%", s.body[s.locationEnd:]) > 0 && len(s.message()) > 10 && !strings.Contains(s.body, " 0x") &&
+		!strings.HasPrefix(s.message(), "in ")
+}
+
 // isProgressBar finds "[ 50%] ...", "[3/80] ..." and rows of dots.
 func (s *scanner) isProgressBar() bool {
 	b := s.body
@@ -105,5 +113,5 @@ func (s *scanner) isFrame() bool {
 	case b[0] == '#':
 		return matchStart("#% ", b) > 0 && (s.has(located) || strings.Contains(b, " 0x"))
 	}
-	return s.has(located) && s.label == 0 && (s.count == 0 || s.said > 0 && s.count == s.locatedAt)
+	return s.has(located) && s.label == 0 && !s.isDiagnosis() && (s.count == 0 || s.said > 0 && s.count == s.locatedAt)
 }

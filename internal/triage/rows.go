@@ -39,6 +39,8 @@ var rows = []row{
 	{note, "Caused by*"}, {problem, "Exception in thread *"}, {advice, "... % more"}, {problem, "*What went wrong:"},
 	{advice, "To see the full stack trace*"}, {advice, "Re-run Maven *"},
 	{advice, "> Run with --*"}, {tally, "BUILD *"},
+	// Swift
+	{passed, "Test Case * passed (*"}, {progress, "Test Case * started*"}, {title, "Test Case * failed (*"},
 	// TeX and ShellCheck
 	{problem, "! *"}, {problem, "^* (error): *"}, {warning, "^* (*): *"},
 	// Formatters that fail with a diff

@@ -37,7 +37,7 @@ func (s *scanner) scan() {
 		switch b := body[i]; {
 		case b == ' ':
 			i++
-		case isWordByte(b):
+		case isWordByte(b) && (b != "×"[0] || !strings.HasPrefix(body[i:], "×")):
 			i = s.word(i)
 		case b >= 0xc0:
 			i = s.symbol(i)
