@@ -124,7 +124,7 @@ func (t Turn) input() []byte {
 func (c Client) In(dir, ceiling string) Client {
 	c.Env = slices.DeleteFunc(c.command("").Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(folderVariables, name)
+		return slices.Contains(folderVariables, name) || name == "SPILLWAY_LOCAL_API_KEY"
 	})
 	c.Env = append(c.Env, "PWD="+dir, "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES="+ceiling)
 	return c

@@ -23,6 +23,7 @@ const (
 type Conversation struct {
 	ID      string    `json:"id"`
 	Project string    `json:"project"`
+	Root    string    `json:"root"` // differs from Project in a worktree
 	Dir     string    `json:"dir"`
 	Model   string    `json:"model"`
 	Seat    int       `json:"seat"`
@@ -93,6 +94,9 @@ func (v *visit) converse(ctx context.Context) (Reply, error) {
 	var old Conversation
 	if v.Conversation != "" {
 		old = v.conversation(v.Conversation) // it may have moved on while this call waited
+		if old.Root != v.Workspace.Root {
+			old.Targets = nil // they name another checkout's files
+		}
 		if v.Mode != agy.Plan {
 			v.Scope = old.Targets
 		}
@@ -158,7 +162,8 @@ func (c Conversation) after(reply Reply) Conversation {
 }
 
 func (v *visit) remember(c Conversation) {
-	c.Project, c.Dir, c.Seat, c.Updated = v.config.Project, v.Dir, v.seat.number, v.config.Now()
+	c.Project, c.Root, c.Dir = v.config.Project, v.Workspace.Root, v.Dir
+	c.Seat, c.Updated = v.seat.number, v.config.Now()
 	dir, err := v.folder("conversations")
 	if err == nil {
 		prune(dir, keptConversations)

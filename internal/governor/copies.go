@@ -21,6 +21,9 @@ const copyLife = 14 * 24 * time.Hour
 type copies struct {
 	store   string
 	mirrors []*mirror.Mirror
+	// aliases are other names that a caller may use for the root: a link to it, or the checkout
+	// from which it moved to a worktree.
+	aliases []string
 }
 
 func (g *Governor) copiesFor(w *workspace.Workspace, s seat) (copies, error) {
@@ -33,6 +36,11 @@ func (g *Governor) copiesFor(w *workspace.Workspace, s seat) (copies, error) {
 	}
 	closed, err := filepath.EvalSymlinks(g.config.StateDir)
 	c := copies{store: filepath.Join(closed, store[len(filepath.Clean(g.config.StateDir)):])}
+	for _, alias := range []string{w.Project, g.config.Getenv("CLAUDE_PROJECT_DIR"), g.config.Getenv("PWD")} {
+		if resolved, _ := filepath.EvalSymlinks(alias); filepath.IsAbs(alias) && resolved == w.Project {
+			c.aliases = append(c.aliases, filepath.Clean(alias))
+		}
+	}
 	mirror.Prune(c.store, copyLife)
 	taken := []string{closed}
 	for _, source := range w.Folders() {
@@ -97,6 +105,9 @@ func (c *copies) toCopy(text string) string {
 	var pairs []pair
 	for _, m := range c.mirrors {
 		pairs = append(pairs, spellings(m.Source, m.Root)...)
+	}
+	for _, alias := range c.aliases {
+		pairs = append(pairs, spellings(alias, c.mirrors[0].Root)...)
 	}
 	return replaceFolders(text, pairs)
 }

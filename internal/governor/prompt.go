@@ -84,6 +84,9 @@ func (v *visit) listing() string {
 			}
 		}
 	}
+	if total == 0 && v.Mode == agy.Plan {
+		v.note("agy's copy has no files there: they are missing, ignored by git, secret or denied; an ignored file is copied if you name it")
+	}
 	var b strings.Builder
 	for _, depth := range slices.Sorted(maps.Keys(byDepth)) {
 		slices.Sort(byDepth[depth])

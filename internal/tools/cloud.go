@@ -118,7 +118,7 @@ func runFollowup(ctx context.Context, c *call, args followupArgs) (string, error
 	if err != nil {
 		return "", err
 	}
-	if _, err := c.workspace.Dir(conversation.Dir); args.Cwd == "" && err == nil {
+	if _, err := c.workspace.Dir(conversation.Dir); args.Cwd == "" && err == nil && conversation.Root == c.workspace.Root {
 		args.Cwd = conversation.Dir
 	}
 	task, err := c.task(args.Prompt, args.Tier, args.Cwd, agy.Mode(args.Mode))

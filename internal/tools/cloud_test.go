@@ -163,6 +163,19 @@ func TestAddedFoldersAreCopiedToo(t *testing.T) {
 	}
 }
 
+func TestALinkedProjectIsNeverNamedToAgy(t *testing.T) {
+	u := newCloudUser(t)
+	link := filepath.Join(u.Temp, "link")
+	if err := os.Symlink(u.Project, link); err != nil {
+		t.Skip(err)
+	}
+	u.Setenv("CLAUDE_PROJECT_DIR", link)
+	u.works(researchTool, prompted("Read "+link+"/src/db.go"))
+	if turn := u.fake.Turns()[0]; !strings.HasSuffix(turn.Prompt, "Read "+turn.Dir+"/src/db.go") {
+		t.Errorf("the prompt is %s", turn.Prompt)
+	}
+}
+
 func TestALongAnswerIsCappedAndSaved(t *testing.T) {
 	u := newCloudUser(t, agytest.Reply{Text: strings.Repeat("a line of the answer\n", 5000) + "the end"})
 	text := u.works(researchTool, prompted("All of it"), "Full result: ", "conversation: ", "!the end")
@@ -248,7 +261,7 @@ func TestSwarm(t *testing.T) {
 		t.Error("agy ran for a swarm that was refused")
 	}
 	u.fails(swarmTool, swarmOf("src", "lib", "docs"), "2 of 3 tasks answered. Failed: b", "### a: OK (gemini-3.8-flash-low, conversation ",
-		"discarded", "Full result: ", "### b: FAILED", "Internal error", "### c: OK", "The last answer")
+		"discarded", "Full result: ", "### b: FAILED", "Internal error", "### c: OK", "has no files there", "The last answer")
 	if prompt := u.fake.Turns()[0].Prompt; !strings.Contains(prompt, "src/db.go") || strings.Contains(prompt, "util.go") {
 		t.Errorf("the first task's prompt is %s", prompt)
 	}
