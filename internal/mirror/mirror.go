@@ -45,7 +45,8 @@ type Mirror struct {
 	top, copy string
 	repo      *repo // nil outside git
 	manifest  *manifest
-	drift     *drift // what the last scan found, until it is undone
+	files     []string // the manifest's, as Sync met them: nearly sorted, so quick to sort
+	drift     *drift   // what the last scan found, until it is undone
 }
 
 // New does no I/O.
@@ -92,9 +93,9 @@ func (m *Mirror) hidden(name string) bool {
 	return m.repo != nil && !strings.HasPrefix(name, m.repo.prefix) || m.Hidden(m.inSource(name))
 }
 
-// Files yields each file of the copy, in no order, named from Source with forward slashes.
+// Files yields each file of the copy, named from Source with forward slashes.
 func (m *Mirror) Files(yield func(name string) bool) {
-	for name := range m.manifest.files {
+	for _, name := range m.files {
 		if m.repo != nil {
 			name = name[len(m.repo.prefix):]
 		}

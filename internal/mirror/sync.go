@@ -53,6 +53,12 @@ func (m *Mirror) sync(ctx context.Context, extra []string) error {
 	if err := m.syncFiles(ctx, candidates); err != nil {
 		return err
 	}
+	m.files = m.files[:0]
+	for _, c := range candidates {
+		if _, copied := m.manifest.files[c.name]; copied {
+			m.files = append(m.files, c.name)
+		}
+	}
 	if err := cmp.Or(m.syncGit(ctx, candidates), os.MkdirAll(m.Root, 0o700)); err != nil {
 		return err
 	}

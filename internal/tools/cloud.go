@@ -150,6 +150,9 @@ func (c *call) task(prompt, tier, cwd string, mode agy.Mode) (governor.Task, err
 		return task, errors.New("refused: Claude Code's sandbox is on, and agy's shell would run outside it; " +
 			"ask for the edit alone, or have the user set mcp.allow_unsandboxed = true")
 	}
+	if mode == agy.SkipPermissions {
+		task.Env = c.runner().Environment(dir)
+	}
 	if problem := agy.RepoProblem(c.workspace.Root); problem != "" && c.server.cloud.firstTime(problem) {
 		c.notice("%s", problem)
 	}
