@@ -151,7 +151,7 @@ func roundUp(n int64) int64 {
 }
 
 func (p *page) table(t table) {
-	p.put(`<section class="wide"><table><thead><tr><th scope="col">%s</th>`, t.title)
+	p.put(`<section><table><thead><tr><th scope="col">%s</th>`, t.title)
 	for _, column := range t.columns {
 		p.put(`<th scope="col">%s</th>`, column)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	nameWidth = 26
+	nameWidth = 24
 	barWidth  = 12
 )
 

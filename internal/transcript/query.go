@@ -83,7 +83,7 @@ func Write(w io.Writer, src io.ReadSeeker, q Query) error {
 	}
 	out := bufio.NewWriter(w)
 	if q.MaxSteps <= 0 && q.MaxChars <= 0 {
-		return errors.Join(q.each(src, func(_ *Step, text string) { out.WriteString(text) }), out.Flush())
+		return errors.Join(q.each(src, func(_ *Step, text string) { fmt.Fprint(out, text) }), out.Flush())
 	}
 	kept := window{maxSteps: q.MaxSteps, maxChars: q.MaxChars}
 	if err := q.each(src, kept.add); err != nil {
@@ -92,7 +92,7 @@ func Write(w io.Writer, src io.ReadSeeker, q Query) error {
 	if left := kept.seen - len(kept.steps); left > 0 {
 		fmt.Fprintf(out, "%s The last %d of %d matching steps. The others are in steps %s.\n", excerpt.Header, len(kept.steps), kept.seen, kept.dropped)
 	}
-	out.WriteString(kept.String())
+	fmt.Fprint(out, kept.String())
 	return out.Flush()
 }
 
