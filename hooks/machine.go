@@ -24,6 +24,8 @@ type machine struct {
 	session    string
 	transcript string // the calling agent's own
 	picker     excerpt.Picker
+	// deep makes Records reach past the last prompt, for the edits that decide whether a Read is limited.
+	deep bool
 
 	records []transcript.Record
 	loaded  bool
@@ -68,9 +70,14 @@ func (m *machine) SaveCopy(project, path string, content io.Reader) error {
 }
 
 func (m *machine) Records() []transcript.Record {
-	if !m.loaded {
-		m.records, m.loaded = transcript.Tail(m.transcript), true
+	switch {
+	case m.loaded:
+	case m.deep:
+		m.records = transcript.Tail(m.transcript)
+	default:
+		m.records = transcript.Recent(m.transcript)
 	}
+	m.loaded = true
 	return m.records
 }
 

@@ -43,6 +43,7 @@ func Serve(ctx context.Context, h Host) error {
 
 func readEvent(stdin io.Reader) (Event, error) {
 	var payload strings.Builder
+	payload.Grow(64 << 10) // most events fit, and growing by steps would touch twice the memory
 	if _, err := io.Copy(&payload, io.LimitReader(stdin, MaxEventBytes+1)); err != nil {
 		return Event{}, err
 	}
@@ -59,6 +60,7 @@ func newCall(h Host, e Event) *call {
 	c.book = ledger.In(state)
 	c.machine = &machine{
 		root: host.TempRoot(h.Getenv), session: e.SessionID, transcript: host.AgentTranscript(e.Transcript, e.AgentID),
+		deep: e.Name == PreToolUse,
 		picker: gpu.New(gpu.Config{
 			Policy: c.loaded.Local, StateDir: state, Getenv: c.loaded.Getenv, Now: h.Now, Project: project, Session: e.SessionID,
 		}).HookPicker(),

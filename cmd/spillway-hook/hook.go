@@ -14,6 +14,8 @@ import (
 func (w world) host() hooks.Host {
 	// A fatal error in the runtime exits with 2, which blocks a tool call. This makes it abort instead.
 	debug.SetTraceback("crash")
+	// The process lives for milliseconds; most calls can end before a first collection.
+	debug.SetGCPercent(400)
 	return hooks.Host{Stdin: w.stdin, Stdout: w.stdout, Getenv: w.getenv, Now: w.now}
 }
 

@@ -46,8 +46,8 @@ func throughShell(t trial) trial {
 }
 
 // BenchmarkHook times whole hook processes. Each figure is the median time over that of an empty Go
-// program run in turn with it: for a new user, and for one with the example policy, a million
-// ledger entries and 10,000 saved copies. No model server is running.
+// program run in turn with it: for a new user, one with a million ledger entries and 10,000 saved
+// copies, and one whose policy file sets every key. No model server is running.
 func BenchmarkHook(b *testing.B) {
 	log := testLog(1000)[:50<<10] + "\nFAIL\n"
 	before := answers("", func(s *stand) string { return s.bash("cd sub && git status --short")("PreToolUse", "") })
@@ -78,7 +78,8 @@ func BenchmarkHook(b *testing.B) {
 			}
 		}},
 	}
-	users := map[string]*stand{"new": speedStand(b), "heavy": speedStand(b)}
+	users := map[string]*stand{"new": speedStand(b), "heavy": speedStand(b), "policy": speedStand(b)}
+	users["policy"].Write(policy.UserFile(users["policy"].Getenv), users["policy"].Read(filepath.Join(testbed.Root(), "spillway.toml.example")))
 	loadUp(users["heavy"])
 	empty := users["new"].EmptyProgram()
 	for _, t := range trials {
@@ -116,7 +117,6 @@ func speedStand(b *testing.B) *stand {
 }
 
 func loadUp(s *stand) {
-	s.Write(policy.UserFile(s.Getenv), s.Read(filepath.Join(testbed.Root(), "spillway.toml.example")))
 	now := time.Now().UTC()
 	entry := `{"v":1,"time":"` + now.Format(time.RFC3339) + `","saving":{"kind":"digest","source":50000,"host":10000,"shown":400}}` + "\n"
 	s.Write(filepath.Join(policy.StateDir(s.Getenv), "ledger", now.Format(time.DateOnly)+".jsonl"), strings.Repeat(entry, 1_000_000))

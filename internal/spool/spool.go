@@ -4,11 +4,11 @@
 package spool
 
 import (
-	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,9 +43,7 @@ func (s Spool) NewPath() (string, error) {
 			return "", fmt.Errorf("%q is not a folder name", name)
 		}
 	}
-	var id [idBytes]byte
-	_, _ = rand.Read(id[:]) // never fails
-	return filepath.Join(s.Root, filepath.Join(s.names()...), hex.EncodeToString(id[:])+extension), nil
+	return filepath.Join(s.Root, filepath.Join(s.names()...), fmt.Sprintf("%08x%s", rand.Uint32(), extension)), nil
 }
 
 // Find returns the path of an existing copy. A sandboxed command can write in the folder, so a
