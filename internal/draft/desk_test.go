@@ -60,16 +60,20 @@ func (d *desk) check(script string) {
 	d.Write(filepath.Join(d.bin, "check"), "#!/bin/sh\n"+script+"\n")
 }
 
+func (d *desk) confine() {
+	d.link("bwrap")
+	if d.Run("", testbed.Need(d.T, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":").Status != 0 {
+		testbed.Need(d.T, "a bubblewrap that works")
+	}
+}
+
 // eachWay runs a test with the draft swapped in, and with it shown only inside bubblewrap.
 func eachWay(t *testing.T, reply func(gputest.Chat) gputest.Answer, test func(t *testing.T, d *desk, confined bool)) {
 	t.Parallel()
 	t.Run("swapped", func(t *testing.T) { test(t, newDesk(t, reply), false) })
 	t.Run("confined", func(t *testing.T) {
 		d := newDesk(t, reply)
-		d.link("bwrap")
-		if d.Run("", testbed.Need(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":").Status != 0 {
-			testbed.Need(t, "a bubblewrap that works")
-		}
+		d.confine()
 		test(t, d, true)
 	})
 }
@@ -85,7 +89,7 @@ func addTask(target string) args {
 // tree describes every folder and file of the project.
 func (d *desk) tree() string {
 	var text strings.Builder
-	_ = filepath.WalkDir(d.Project, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(d.Project, func(path string, _ fs.DirEntry, err error) error {
 		if info, statErr := os.Lstat(path); err == nil && statErr == nil {
 			data, _ := os.ReadFile(path)
 			text.WriteString(strings.TrimPrefix(path, d.Project) + " " + info.Mode().String() + "\n" + string(data))

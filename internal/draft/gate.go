@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -165,7 +166,7 @@ func (g *gates) conclude(ctx context.Context, check string, a attempt, err error
 	if err != nil {
 		return err
 	}
-	if output := string(a.Output); a.Status != 0 && !mentions(output, filepath.Base(g.name)) {
+	if output := string(a.Output); a.Status != 0 && !mentions(output, g.task.Target) {
 		before, err := g.runAsIs(ctx, a.command)
 		if err != nil {
 			return err
@@ -179,14 +180,15 @@ func (g *gates) conclude(ctx context.Context, check string, a attempt, err error
 	return nil
 }
 
-// mentions reports whether output names a file, and not just one whose name ends the same way.
-func mentions(output, base string) bool {
-	for word := range strings.FieldsFuncSeq(output, func(r rune) bool { return strings.ContainsRune("/\\\n\"'`:(", r) }) {
-		if word == base || strings.HasSuffix(word, " "+base) || strings.HasPrefix(word, base+" ") {
-			return true
-		}
-	}
-	return false
+// mentions reports whether output names a file, and not just a namesake in another folder.
+func mentions(output, path string) bool {
+	path, output = filepath.ToSlash(path), strings.ReplaceAll(output, `\`, "/")
+	base := filepath.Base(path)
+	pieces := strings.Split(output, base)
+	return slices.ContainsFunc(pieces[:len(pieces)-1], func(before string) bool {
+		folders := before[strings.LastIndexAny(before, " \t\n\"'`(")+1:]
+		return strings.HasSuffix(path, strings.TrimLeft(folders, "./")+base)
+	})
 }
 
 // hasNewLines leaves out the progress that a first run prints and a second does not.

@@ -144,3 +144,19 @@ func TestConcurrentDraftsShareTheGPUAndNeverSeeEachOther(t *testing.T) {
 		}
 	})
 }
+
+// A new file's folder is rebuilt inside the sandbox, which must not undo what is hidden or protected there.
+func TestConfinedTestsKeepToTheRules(t *testing.T) {
+	d := newDesk(t, replies(rightRuby))
+	d.confine()
+	d.Write(".claude/settings.json", `{"permissions":{"deny":["Read(./private.txt)"]}}`)
+	d.Write("private.txt", "PRIVATE\n")
+	d.Write("public.txt", "PUBLIC\n")
+	d.check(`cat public.txt private.txt; echo x >> .claude/settings.json; echo x > "$HOME/outside"; exit 1`)
+	before := d.tree()
+	has(t, d.call(draftTool, addTask("add.rb")).Text, "PUBLIC", "!PRIVATE")
+	if _, err := os.Stat(filepath.Join(d.Home, "outside")); err == nil {
+		t.Error("the test wrote outside the workspace")
+	}
+	same(t, d.tree(), before)
+}

@@ -9,7 +9,7 @@ import (
 func TestOllamaHostIsReadAsOllamaReadsIt(t *testing.T) {
 	for value, want := range map[string]string{
 		"":                          "http://127.0.0.1:11434",
-		` "127.0.0.2" `:             "http://127.0.0.2:11434",
+		`" 127.0.0.2 "`:             "http://127.0.0.2:11434",
 		"::1":                       "http://[::1]:11434",
 		"[::1]":                     "http://[::1]:11434",
 		"[::]:99":                   "http://[::1]:99",
