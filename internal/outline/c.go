@@ -52,7 +52,7 @@ func (f *typedFinder) declarator(name, open int) (int, int) {
 	if inner := f.partner(last); f.kind(inner) == '(' && (f.kind(open+1) == '*' || f.kind(open+1) == '&') {
 		return inner - 1, inner
 	}
-	if last == open+1 && after == '(' {
+	if (last == open+1 || f.kind(last-1) == tokScope) && after == '(' {
 		return last, f.next(open)
 	}
 	if after == '[' && f.kind(f.next(open)+1) == '[' { // an attribute
@@ -70,7 +70,9 @@ func (f *typedFinder) nameCType(h header, m *mark) {
 	}
 	switch {
 	case f.mentions(h.first, h.keyword, "typedef"):
-		m.last = f.semicolon(h.end)
+		if m.last = f.semicolon(h.end); m.at > h.keyword {
+			m.tag = f.text(m.at)
+		}
 		if name := f.aliasName(f.next(h.end), m.last); name >= 0 {
 			m.name = f.text(name)
 		}
@@ -135,25 +137,28 @@ func (f *typedFinder) cFunction(h header, m *mark, in *typeBody) {
 	case end == ';' && f.oldStyleBody(h) >= 0:
 		m.body = f.oldStyleBody(h)
 		m.last = f.partner(m.body)
-	case untyped, f.stops(h.end), f.kind(h.params+1) == tokLiteral, f.kind(h.params+1) == tokNumber,
+	case untyped, f.stops(h.end), f.holdsValues(h.params),
 		end == '=' && !has("0 default delete", f.text(h.end+1)):
 		m.kind = ""
 	}
+}
+
+// holdsValues tells the arguments in "Type name(1, "two");" from parameters.
+func (f *typedFinder) holdsValues(open int) bool {
+	for i := open + 1; !f.stops(i) && f.kind(i) != '='; i = max(f.next(i), f.pastAngles(i)) {
+		if k := f.kind(i); k == tokLiteral || k == tokNumber {
+			return true
+		}
+	}
+	return false
 }
 
 // macroBlock names a body that a macro opens, such as TEST(Suite, Name) or TEST_CASE("title").
 func (f *typedFinder) macroBlock(h header, m *mark) {
 	macro := f.text(h.name)
 	m.name = f.between(h.name, f.partner(h.params))
-	if !strings.Contains(macro, "TEST") && macro != "SCENARIO" && !has(sectionMacros, macro) {
-		return
-	}
-	m.kind = KindTest
-	switch first := h.params + 1; {
-	case f.kind(first) == tokLiteral:
-		m.name = f.title(first)
-	case f.kind(first+1) == ',' && f.kind(first+3) == ')':
-		m.name = f.text(first) + "." + f.text(first+2)
+	if strings.Contains(macro, "TEST") || macro == "SCENARIO" || has(sectionMacros, macro) {
+		m.kind, m.public = KindTest, false
 	}
 }
 

@@ -122,17 +122,23 @@ func looksBinary(head []byte) bool {
 	return control*10 > len(head)
 }
 
-// looksMinified is true when nearly all of the head is in very long lines with few spaces.
+// looksMinified is true when nearly all of the head is in very long lines that are thick with
+// punctuation, as an embedded picture or a paragraph is not.
 func looksMinified(head []byte) bool {
 	const longLine = 1000
-	long, spaces := 0, 0
+	long, marks := 0, 0
 	for line := range bytes.Lines(head) {
-		if len(line) >= longLine {
-			long += len(line)
-			spaces += bytes.Count(line, []byte(" "))
+		if len(line) < longLine {
+			continue
+		}
+		long += len(line)
+		for _, c := range line {
+			if isOneOf(c, `(){}[];:"<`) {
+				marks++
+			}
 		}
 	}
-	return long*4 > len(head)*3 && spaces*8 < long
+	return long*4 > len(head)*3 && marks*40 > long
 }
 
 // saysGenerated looks for a generator's notice in the comments that open a file.

@@ -120,7 +120,7 @@ func (f *yamlFinder) openValue(column int, value string) {
 		_, value, _ = strings.Cut(value, " ")
 	}
 	if f.scalar = -1; value != "" && value[0] != '#' {
-		f.scalar, f.literal = column, strings.IndexByte(`|>"'`, value[0]) >= 0
+		f.scalar, f.literal = column, isOneOf(value[0], `|>"'`)
 	}
 }
 

@@ -34,7 +34,7 @@ func (s *scanner) modifiersStart(i int) int {
 	for {
 		before := s.prev(i)
 		switch at := s.annotationBefore(i); {
-		case at >= 0 && (s.fresh(at) || !s.touches(at) || s.kind(at-1) != tokWord) && s.text(at+1) != "file":
+		case at >= 0 && s.opensAnnotation(at) && s.text(at+1) != "file":
 			i = at
 		case s.kind(before) == '[' && (s.kind(before-1) == '#' || s.kind(before-1) == '@'),
 			s.kind(before) == '(' && s.among(before-1, s.lang.modifiers+" context") && !s.among(before-1, "fun value data open"),

@@ -23,7 +23,7 @@ type language struct {
 	literal        func(*lexer) bool // reads what quotes cannot describe; false leaves the byte to them
 	begin          func(*lexer)      // runs before the first token
 
-	blank func([]byte) // does Blank's work for a row without quotes
+	afterWord func(*lexer) // runs after each word
 
 	// For the finder.
 	keywords   []keyword
@@ -33,6 +33,11 @@ type language struct {
 	find       func(*scanner)
 	infixWords string // words that join a line to the one before or after it
 	isC        bool   // type arguments may hold operators, and directives may hold comments and be continued
+
+	// For Fields.
+	isField func(s *scanner, i int) bool // is token i, directly in a type's body, the name of a field?
+	self    string                       // what methods assign fields through
+	bare    bool                         // a type's body has no brackets
 }
 
 // A keyword opens a declaration of a kind.
@@ -66,33 +71,33 @@ var languages = []language{
 		name: "Go", class: Code, files: ".go",
 		comment: "//", blockComments: true,
 		quotes: []quote{{open: `"`, close: `"`}, {open: `'`, close: `'`}, {open: "`", close: "`", raw: true, multiline: true}},
-		find:   findGo,
+		find:   findGo, isField: isGoField,
 	},
 	{
 		name: "Python", class: Code, files: ".py .pyi .pyw .bzl sconstruct sconscript", interpreters: "python pypy uv",
 		comment: "#", quotes: pythonQuotes, literal: pythonLiteral,
-		find: findPython,
+		find: findPython, isField: isPythonField, self: "self", bare: true,
 	},
 	{
 		name: "TypeScript", class: Code, files: ".ts .mts .cts", interpreters: "deno ts-node tsx",
 		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", literal: scriptLiteral,
-		find: findScript, infixWords: scriptInfix,
+		find: findScript, isField: isScriptField, self: "this", infixWords: scriptInfix,
 	},
 	{
 		name: "TSX", class: Code, files: ".tsx",
 		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", special: "<", literal: scriptLiteral,
-		find: findScript, infixWords: scriptInfix,
+		find: findScript, isField: isScriptField, self: "this", infixWords: scriptInfix,
 	},
 	{
 		name: "JavaScript", class: Code, files: ".js .jsx .mjs .cjs", interpreters: "node nodejs bun",
 		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", special: "<", literal: scriptLiteral,
-		find: findScript, infixWords: scriptInfix,
+		find: findScript, isField: isScriptField, self: "this", infixWords: scriptInfix,
 	},
 	{
 		name: "Rust", class: Code, files: ".rs",
 		comment: "//", blockComments: true, nestedComments: true, special: "'#", literal: rustLiteral,
 		quotes: []quote{{open: `"`, close: `"`, multiline: true}},
-		find:   findRust, public: "pub", modifiers: "pub async unsafe safe const default extern auto",
+		find:   findRust, isField: isRustField, public: "pub", modifiers: "pub async unsafe safe const default extern auto",
 		keywords: []keyword{
 			{"fn", KindFunction}, {"struct", KindStruct}, {"union", KindStruct}, {"enum", KindEnum}, {"trait", KindInterface},
 			{"type", KindType}, {"impl", KindImpl}, {"mod", KindModule}, {"macro_rules", KindMacro},
@@ -103,7 +108,7 @@ var languages = []language{
 		name: "Java", class: Code, files: ".java",
 		comment: "//", blockComments: true, wordBytes: "$",
 		quotes: []quote{{open: `"""`, close: `"""`, multiline: true}, {open: `"`, close: `"`}, {open: `'`, close: `'`}},
-		find:   findJava, private: "private", modifiers: "final abstract static",
+		find:   findJava, isField: isTypedField, private: "private", modifiers: "final abstract static",
 		keywords: []keyword{{"class", KindClass}, {"record", KindClass}, {"interface", KindInterface}, {"enum", KindEnum}},
 	},
 	{
@@ -112,7 +117,7 @@ var languages = []language{
 		quotes: []quote{
 			{open: `"""`, close: `"""`, hole: "${", raw: true, multiline: true}, {open: `"`, close: `"`, hole: "${"}, {open: `'`, close: `'`},
 		},
-		find: findKotlin, private: "private", infixWords: "as else catch finally where by to and or",
+		find: findKotlin, isField: isKeywordField, private: "private", infixWords: "as else catch finally where by to and or",
 		modifiers: "public private protected internal open abstract final override sealed data enum annotation inner value " +
 			"inline suspend operator infix tailrec external expect actual const lateinit companion fun",
 		keywords: []keyword{
@@ -123,17 +128,17 @@ var languages = []language{
 	{
 		name: "C", class: Code, files: ".c .h",
 		comment: "//", blockComments: true, quotes: plainQuotes, wordBytes: "$", special: "#", literal: cLiteral,
-		find: findC, keywords: cKeywords, modifiers: cModifiers, isC: true,
+		find: findC, isField: isTypedField, keywords: cKeywords, modifiers: cModifiers, isC: true,
 	},
 	{
 		name: "C++", class: Code, files: ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp .tcc .inl .cppm .ixx .cu .cuh .ino",
 		comment: "//", blockComments: true, quotes: plainQuotes, wordBytes: "$", special: "#", literal: cLiteral,
-		find: findC, keywords: cKeywords, modifiers: cModifiers, isC: true,
+		find: findC, isField: isTypedField, keywords: cKeywords, modifiers: cModifiers, isC: true,
 	},
 	{
 		name: "C#", class: Code, files: ".cs .csx",
 		comment: "//", blockComments: true, quotes: plainQuotes, special: "#$@", literal: csharpLiteral,
-		find: findCSharp, public: "public protected internal",
+		find: findCSharp, isField: isTypedField, public: "public protected internal",
 		modifiers: "public private protected internal static virtual override abstract sealed async unsafe extern " +
 			"partial readonly new ref delegate",
 		keywords: []keyword{
@@ -145,7 +150,7 @@ var languages = []language{
 		name: "Swift", class: Code, files: ".swift", interpreters: "swift",
 		comment: "//", blockComments: true, nestedComments: true, wordBytes: "$", special: "#`", literal: swiftLiteral,
 		quotes: []quote{{open: `"""`, close: `"""`, hole: `\(`, multiline: true}, {open: `"`, close: `"`, hole: `\(`}},
-		find:   findSwift, private: "private fileprivate", infixWords: "as is where",
+		find:   findSwift, isField: isKeywordField, private: "private fileprivate", infixWords: "as is where",
 		modifiers: "public private fileprivate internal package open final static class override required convenience " +
 			"mutating nonmutating indirect dynamic optional lazy weak unowned nonisolated isolated distributed " +
 			"prefix postfix infix consuming borrowing __consuming",
@@ -163,7 +168,7 @@ var languages = []language{
 			{open: `"`, close: `"`, hole: "#{", multiline: true}, {open: `'`, close: `'`, multiline: true},
 			{open: "`", close: "`", hole: "#{", multiline: true},
 		},
-		find: findRuby, infixWords: "and or",
+		find: findRuby, isField: isRubyField, self: "@", bare: true, infixWords: "and or",
 	},
 	{
 		name: "PHP", class: Code, files: ".php .phtml", interpreters: "php",
@@ -172,7 +177,7 @@ var languages = []language{
 			{open: `"`, close: `"`, hole: "{$", multiline: true}, {open: `'`, close: `'`, multiline: true},
 			{open: "`", close: "`", multiline: true},
 		},
-		find: findPHP, private: "private", modifiers: "public private protected static abstract final readonly",
+		find: findPHP, isField: isPHPField, private: "private", modifiers: "public private protected static abstract final readonly",
 		keywords: []keyword{
 			{"function", KindFunction}, {"class", KindClass}, {"interface", KindInterface}, {"trait", KindClass},
 			{"enum", KindEnum}, {"namespace", KindModule},
@@ -180,17 +185,19 @@ var languages = []language{
 	},
 	{
 		name: "Shell", class: Code, interpreters: "sh bash dash ash ksh mksh zsh bats",
-		files: ".sh .bash .zsh .ksh .bats .bashrc .bash_profile .bash_aliases .zshrc .profile .envrc pkgbuild",
-		find:  findShell, blank: blankShell,
+		files:     ".sh .bash .zsh .ksh .bats .bashrc .bash_profile .bash_aliases .zshrc .profile .envrc pkgbuild",
+		wordBytes: "[]-+.:/@%,=*?!~^", special: "#\"`$<\\){}", literal: shellLiteral, afterWord: shellWord,
+		quotes: []quote{{open: `'`, close: `'`, raw: true, multiline: true}},
+		find:   findShell,
 	},
 	{
 		name: "SQL", class: Code, files: ".sql .ddl .psql .pgsql .pks .pkb",
-		comment: "--", blockComments: true, special: "$#\\;", literal: sqlLiteral, begin: sqlDialect,
+		comment: "--", blockComments: true, nestedComments: true, special: "$#\\;[", literal: sqlLiteral, begin: sqlDialect,
 		quotes: []quote{
 			{open: `'`, close: `'`, raw: true, doubled: true, multiline: true},
 			{open: `"`, close: `"`, raw: true, doubled: true, multiline: true}, {open: "`", close: "`", raw: true},
 		},
-		find: findSQL,
+		find: findSQL, isField: isColumn,
 	},
 	{name: "Markdown", class: Prose, files: ".md .markdown .mdx .mdc", find: findMarkdown},
 	{
@@ -225,6 +232,9 @@ func baseName(name string) (base, ext string) {
 
 func languageOf(name string, head []byte) *language {
 	base, ext := baseName(name)
+	if ext == ".ts" && bytes.HasPrefix(head, []byte("<?xml")) { // a Qt translation
+		return nil
+	}
 	for i := range languages {
 		if lang := &languages[i]; has(lang.files, ext) || has(lang.files, base) {
 			return lang

@@ -51,7 +51,7 @@ type lexer struct {
 
 	heredocs   []string // tags of those opened on this line, whose bodies start on the next
 	conditions []int    // for each open #if, how many brackets were open at it
-	escapes    bool     // in SQL, a backslash escapes a quote
+	escapes    bool     // in MySQL, a backslash escapes a quote and comments do not nest
 	delimited  bool     // in SQL, "$$" ends a statement rather than opening a string
 	marks      []mark   // declarations that leave no tokens, such as #define
 }
@@ -135,12 +135,13 @@ func (l *lexer) code(in *quote) {
 		case classWord:
 			l.word()
 		default:
+			if l.classes[c] == classSpecial && l.special() {
+				continue
+			}
 			if in != nil && len(l.open) <= base && (isCloser(c) || c == ':' && in.formats) {
 				return
 			}
-			if l.classes[c] != classSpecial || !l.special() {
-				l.punct(c)
-			}
+			l.punct(c)
 		}
 	}
 }
@@ -151,6 +152,9 @@ func (l *lexer) word() {
 		l.emit(tokNumber, end)
 	} else {
 		l.emit(tokWord, end)
+	}
+	if l.lang.afterWord != nil {
+		l.lang.afterWord(l)
 	}
 }
 
@@ -165,6 +169,8 @@ func (l *lexer) emit(kind byte, end int) {
 	l.toks = append(l.toks, token{start: int32(l.pos), end: int32(end), kind: kind, fresh: l.fresh})
 	l.pos, l.fresh = end, false
 }
+
+func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 func isOpener(c byte) bool { return c == '(' || c == '[' || c == '{' }
 func isCloser(c byte) bool { return c == ')' || c == ']' || c == '}' }
@@ -196,7 +202,7 @@ func (l *lexer) punct(c byte) {
 		kind, size = tokThin, 2
 	case c == ':' && next == ':':
 		kind, size = tokScope, 2
-	case next == '=' && strings.IndexByte("=!<>+-*/%&|^", c) >= 0, next == c && (c == '&' || c == '|'):
+	case next == '=' && isOneOf(c, "=!<>+-*/%&|^"), next == c && (c == '&' || c == '|'):
 		kind, size = tokOperator, 2
 		if l.byteAt(l.pos+2) == '=' {
 			size++
@@ -249,7 +255,7 @@ func (l *lexer) blockComment() {
 				l.skip(at + 1)
 				return
 			}
-		case c == '/' && l.src[at+1] == '*' && l.lang.nestedComments:
+		case c == '/' && l.src[at+1] == '*' && l.lang.nestedComments && !l.escapes:
 			at++
 			depth++
 		}
@@ -265,15 +271,9 @@ func (l *lexer) skip(end int) {
 }
 
 func (l *lexer) blank(start, end int) {
-	if l.blanked != nil {
-		blankOut(l.blanked[start:end])
-	}
-}
-
-func blankOut(text []byte) {
-	for i, c := range text {
-		if c != '\n' && c != '\r' {
-			text[i] = ' '
+	for i := start; i < end && l.blanked != nil; i++ {
+		if c := l.src[i]; c != '\n' && c != '\r' {
+			l.blanked[i] = ' '
 		}
 	}
 }

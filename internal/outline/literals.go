@@ -31,7 +31,7 @@ func (l *lexer) extend(end int) {
 	l.toks[len(l.toks)-1].end, l.pos = int32(end), end
 }
 
-// backquotedName reads `a name`.
+// backquotedName reads `a name`, if it closes on this line.
 func (l *lexer) backquotedName() bool {
 	if !l.ahead("`") {
 		return false
@@ -64,7 +64,7 @@ func swiftLiteral(l *lexer) bool {
 	switch rest := l.src[l.pos+hashes:]; {
 	case hashes == 0 && l.ahead("/"):
 		t, _ := l.last()
-		return strings.IndexByte("=:(", t.kind) >= 0 && strings.IndexByte(`\^[(`, l.byteAt(l.pos+1)) >= 0 && l.regexp()
+		return (l.fresh || isOneOf(t.kind, "=:(")) && isOneOf(l.byteAt(l.pos+1), `\^[(`) && l.regexp()
 	case hashes == 0:
 		return l.backquotedName()
 	case strings.HasPrefix(rest, `"""`) && strings.TrimSpace(rest[3:lineEnd(rest, 0)]) == "":

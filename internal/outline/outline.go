@@ -1,9 +1,9 @@
 // Package outline finds the declarations in a file, each with its exact first and last line.
 //
-// Go and shell go through real parsers. For the other languages one lexer, driven by a table row,
-// drops comments, reduces each literal to a token and pairs the brackets; a finder for the
-// language's family then reads declarations off the tokens. A file that does not balance gets no
-// declarations at all, since a wrong range is worse than none.
+// One lexer, driven by a table row, drops comments, reduces each literal to a token and pairs the
+// brackets. A finder for the language's family then reads declarations off the tokens; Go's hands
+// them to go/parser. A file that does not balance gets no declarations at all,
+// since a wrong range is worse than none.
 package outline
 
 import (
@@ -27,7 +27,7 @@ const (
 	KindInterface = "interface"
 	KindEnum      = "enum"
 	KindType      = "type"   // an alias, or any other named type
-	KindImpl      = "impl"   // a Rust impl or Swift extension, named for the type it extends
+	KindImpl      = "impl"   // a Rust impl, Swift extension or Ruby singleton class, named for the type it extends
 	KindModule    = "module" // a namespace or module with a body
 	KindMacro     = "macro"
 	KindProperty  = "property" // a property with accessors
@@ -64,6 +64,8 @@ type Decl struct {
 	Public bool
 	// Owner names the type that a method belongs to, when that is known.
 	Owner string
+	// Tag is the other name in C's "typedef struct Tag {...} Name", and the one that Line holds.
+	Tag string
 }
 
 // IsType reports whether d declares a type.
@@ -102,10 +104,6 @@ func Blank(name string, src []byte) []byte {
 	if lang == nil || lang.class != Code || len(src) > maxSource {
 		return out
 	}
-	if lang.blank != nil {
-		lang.blank(out)
-		return out
-	}
 	l := newLexer(lang, string(src))
 	l.blanked = out
 	l.run()
@@ -114,9 +112,9 @@ func Blank(name string, src []byte) []byte {
 
 // A mark is a declaration in byte offsets, each of which lies on the line that it stands for.
 type mark struct {
-	name, kind, owner     string
-	first, at, body, last int
-	public                bool
+	name, kind, owner, tag string
+	first, at, body, last  int
+	public                 bool
 }
 
 // decls turns the marks into lines and works out their nesting.
@@ -134,7 +132,7 @@ func (s *scanner) decls() []Decl {
 		first, last := starts.line(m.first), starts.line(m.last)
 		at := min(max(starts.line(m.at), first), last)
 		d := Decl{
-			Name: oneLine(m.name), Kind: m.kind, Owner: m.owner, Public: m.public, Depth: len(around),
+			Name: oneLine(m.name), Kind: m.kind, Owner: m.owner, Tag: m.tag, Public: m.public, Depth: len(around),
 			Span: excerpt.Span{First: first, Last: last}, Line: at,
 			Signature: excerpt.Span{First: first, Last: min(max(starts.line(m.body), at), last)},
 		}

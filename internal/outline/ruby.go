@@ -1,6 +1,9 @@
 package outline
 
-import "strings"
+import (
+"cmp"
+"strings"
+)
 
 const rubyTestWords = "describe context it specify example test feature scenario should xit xdescribe xcontext fit its " +
 	"shared_examples shared_examples_for shared_context before after around setup teardown"
@@ -100,7 +103,7 @@ func (f *rubyFinder) startsExpression(i int) bool {
 func (f *rubyFinder) blockStart(i int, braces bool) int {
 	for j := i + 1; !f.stops(j) && f.kind(j) != ';'; j = f.next(j) {
 		switch k := f.kind(j - 1); {
-		case f.fresh(j) && k != ',' && k != tokOperator && k != ':' && k != tokArrow && k != '+':
+		case f.fresh(j) && f.completes(f.prev(j)) && f.kind(j) != '.':
 			return -1
 		case f.text(j) == "do" && f.isKeyword(j), braces && f.kind(j) == '{' && (k == ')' || j == i+1):
 			return j
@@ -112,7 +115,7 @@ func (f *rubyFinder) blockStart(i int, braces bool) int {
 // method reads a def. Only one with "= value" for a body has its last token set.
 func (f *rubyFinder) method(def int) mark {
 	m := mark{kind: KindFunction, first: def, at: def + 1}
-	if f.kind(f.next(m.at)) == '.' {
+	if k := f.kind(f.next(m.at)); k == '.' || k == tokScope {
 		m.at = f.next(m.at) + 1
 	}
 	last := f.partner(m.at)
@@ -138,12 +141,16 @@ func (f *rubyFinder) method(def int) mark {
 func (f *rubyFinder) container(i int) mark {
 	m := mark{kind: f.text(i), first: i, at: i + 1, body: i + 1, public: true}
 	if f.kind(m.at) == tokOperator { // class << self
-		m.name = f.between(i+1, i+2)
+		m.kind, m.at, m.body = KindImpl, i+2, i+2
+		if around := f.open[len(f.open)-1].decl; f.text(m.at) == "self" && around.kind != "" {
+			m.name = cmp.Or(around.name, f.text(around.at))
+		}
 		return m
 	}
 	for f.kind(m.at) == tokScope || f.kind(m.at+1) == tokScope {
 		m.at++
 	}
+	m.body = m.at
 	return m
 }
 

@@ -9,7 +9,7 @@ import (
 func rubyLiteral(l *lexer) bool {
 	t, text := l.last()
 	c, next := l.src[l.pos], l.byteAt(l.pos+1)
-	if (text == "def" || t.kind == '.') && !l.fresh && strings.IndexByte("/%`<!", c) >= 0 && l.byteAt(int(t.start)-1) != '.' {
+	if (text == "def" || t.kind == '.') && !l.fresh && isOneOf(c, "/%`<!") && l.byteAt(int(t.start)-1) != '.' {
 		l.emit(tokWord, l.rubyOperatorEnd(l.pos))
 		return true
 	}
@@ -70,7 +70,7 @@ func (l *lexer) rubySymbol() bool {
 	end := l.wordEnd(l.pos + 1)
 	if end == l.pos+1 {
 		end = l.rubyOperatorEnd(end)
-	} else if c := l.byteAt(end); c == '?' || c == '!' || c == '=' && strings.IndexByte(">=~", l.byteAt(end+1)) < 0 {
+	} else if c := l.byteAt(end); c == '?' || c == '!' || c == '=' && !isOneOf(l.byteAt(end+1), ">=~") {
 		end++
 	}
 	if end == l.pos+1 {
@@ -96,7 +96,7 @@ func (l *lexer) rubyCharacter() bool {
 func (l *lexer) rubyPercent() bool {
 	at := l.pos + 1
 	kind := l.byteAt(at)
-	if strings.IndexByte("qQwWiIrsx", kind) >= 0 {
+	if isOneOf(kind, "qQwWiIrsx") {
 		at++
 	}
 	opener := l.byteAt(at)
@@ -104,7 +104,7 @@ func (l *lexer) rubyPercent() bool {
 		return false
 	}
 	q := quote{open: l.src[l.pos : at+1], close: string(closerOf(opener)), nests: closerOf(opener) != opener, multiline: true}
-	if strings.IndexByte("qwis", kind) < 0 && opener != '#' {
+	if !isOneOf(kind, "qwis") && opener != '#' {
 		q.hole = "#{"
 	}
 	return l.tryQuoted(&q)

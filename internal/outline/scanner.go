@@ -231,9 +231,9 @@ func (s *scanner) statementEnd(i int) int {
 func (s *scanner) completes(i int) bool {
 	switch k := s.kind(i); k {
 	case tokWord:
-		return s.kind(i-1) == '.' || !has(s.lang.infixWords, s.text(i))
+		return s.kind(i-1) == '.' || !has(s.lang.infixWords, s.text(i)) && !s.opensAnnotation(i-1)
 	case '(':
-		return !s.among(i-1, "if for while when catch") || s.kind(i-2) == '.'
+		return s.kind(i-2) == '.' || !s.among(i-1, "if for while when catch") && !s.opensAnnotation(i-2)
 	case '!', '?':
 		return s.touches(i)
 	case '+', '-':
@@ -241,6 +241,11 @@ func (s *scanner) completes(i int) bool {
 	default:
 		return k == tokNumber || k == tokLiteral || isOpener(k)
 	}
+}
+
+// opensAnnotation tells the "@" of an annotation from that of a label, as in return@outer.
+func (s *scanner) opensAnnotation(i int) bool {
+	return s.kind(i) == '@' && (!s.touches(i) || s.kind(i-1) != tokWord)
 }
 
 // continues reports whether i, at the start of a line, carries on the line before.

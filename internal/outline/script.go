@@ -38,23 +38,21 @@ func (f *scriptFinder) visit(i, in int) {
 	if kind != tokWord || before == '.' || member && !f.bound[i] {
 		return
 	}
-	switch word := f.text(i); word {
+	switch f.text(i) {
 	case "function":
 		f.function(i)
 	case "class", "interface", "enum", "namespace", "module", "global":
-		if !f.container(i) && word == "module" {
-			f.statement(i, in)
-		}
+		f.container(i)
 	case "type":
 		f.alias(i)
 	case "const", "let", "var":
 		f.variables(i, in)
 	case "export":
 		f.export(i)
-	default:
-		if f.toks[i].fresh || before == ';' || before == '{' || before == '}' || f.text(i-1) == "await" {
-			f.statement(i, in)
-		}
+	}
+	if f.toks[i].fresh && before != '=' || before == ';' || before == '{' || before == '}' || f.among(i-1, "await else") ||
+		before == ')' && f.text(f.prev(i)-1) == "if" {
+		f.statement(i, in)
 	}
 }
 
@@ -132,7 +130,7 @@ func (s *scanner) bodyLast(i int) int {
 }
 
 // container records the class, interface, enum or namespace whose keyword is at i.
-func (f *scriptFinder) container(i int) bool {
+func (f *scriptFinder) container(i int) {
 	word := f.text(i)
 	m := mark{kind: word, first: i, at: i + 1}
 	named := f.kind(i+1) == tokWord && !f.fresh(i+1) && !f.among(i+1, "extends implements in of as instanceof")
@@ -145,11 +143,11 @@ func (f *scriptFinder) container(i int) bool {
 		m.name, m.at, named = "default", i, true
 	}
 	if !named {
-		return false
+		return
 	}
 	for m.body = m.at + 1; f.kind(m.body) != '{'; m.body = max(f.next(m.body), f.pastTypeArguments(m.body)) {
 		if k := f.kind(m.body); f.stops(m.body) || k == ';' || k == '=' || k == ':' {
-			return false
+			return
 		}
 	}
 	m.last = f.partner(m.body)
@@ -159,7 +157,6 @@ func (f *scriptFinder) container(i int) bool {
 	if !f.bound[i] && (m.name != "default" || f.followsDefault(i)) {
 		f.declare(m)
 	}
-	return true
 }
 
 func (f *scriptFinder) alias(i int) {
@@ -171,32 +168,31 @@ func (f *scriptFinder) alias(i int) {
 	}
 }
 
-// value tells whether the expression at i is a function or a class, and where its body opens.
-func (f *scriptFinder) value(i int) (kind string, body int) {
+// value sets the kind, body and end of m, if the expression at i is a function or a class.
+func (f *scriptFinder) value(m *mark, i int) bool {
 	if f.text(i) == "async" && f.kind(i+1) != tokArrow {
 		i++
 	}
-	switch f.text(i) {
-	case "function":
+	kind, body := KindFunction, i+1
+	switch word := f.text(i); {
+	case word == "function":
 		body = f.pastSignature(f.skip(f.skip(i+1, '*'), tokWord))
-		if after := f.kind(f.next(body)); f.kind(body) != '{' || after == '(' && !f.fresh(f.next(body)) {
-			return "", 0
+		if after := f.next(body); f.kind(body) != '{' || f.kind(after) == '(' && !f.fresh(after) || f.text(after+1) == "call" {
+			return false
 		}
 		f.bound[i] = true
-		return KindFunction, body
-	case "class":
-		f.bound[i] = true
-		return KindClass, i + 1
+	case word == "class":
+		kind, f.bound[i] = KindClass, true
+	default:
+		if f.kind(i) != tokWord {
+			body = f.pastSignature(i)
+		}
+		if f.kind(body) != tokArrow {
+			return false
+		}
 	}
-	if f.kind(i) == tokWord {
-		body = i + 1
-	} else {
-		body = f.pastSignature(i)
-	}
-	if f.kind(body) == tokArrow {
-		return KindFunction, body
-	}
-	return "", 0
+	m.kind, m.body, m.last = kind, body, f.statementEnd(body)
+	return true
 }
 
 // variables records the declarators that hold functions or classes, and all those at the top level.
@@ -208,8 +204,7 @@ func (f *scriptFinder) variables(keyword, in int) {
 			equals = f.pastType(equals + 1)
 		}
 		m.last = equals - 1
-		if f.kind(equals) == '=' {
-			m.kind, m.body = f.value(equals + 1)
+		if f.kind(equals) == '=' && !f.value(&m, equals+1) {
 			m.last = f.statementEnd(equals + 1)
 		}
 		if m.kind == "" && (in < 0 && !f.mentions(equals, min(equals+2, m.last), "require") || f.wrapsFunction(equals+1, m.last)) {
@@ -266,10 +261,7 @@ func (f *scriptFinder) assignment(first, at int) {
 	for f.kind(value) == tokWord && (f.kind(value+1) == '.' || f.kind(value+1) == '=') {
 		value += 2
 	}
-	if f.kind(value-1) != '=' {
-		return
-	}
-	if m.kind, m.body = f.value(value); m.kind == "" {
+	if f.kind(value-1) != '=' || !f.value(&m, value) {
 		return
 	}
 	if owner, _, ok := strings.Cut(target, ".prototype."); ok {
@@ -281,7 +273,6 @@ func (f *scriptFinder) assignment(first, at int) {
 			m.name, m.at = "", value+1
 		}
 	}
-	m.last = f.statementEnd(value)
 	f.add(m)
 }
 
@@ -323,7 +314,7 @@ func (f *scriptFinder) export(i int) {
 	case f.text(i+1) == "default" && !f.among(i+2, "function class abstract interface") && f.text(i+3) != "function":
 		f.exported[f.text(i+2)] = true
 		m := mark{name: "default", first: i, at: i, last: f.statementEnd(i + 2), public: true}
-		if m.kind, m.body = f.value(i + 2); m.kind == "" {
+		if !f.value(&m, i+2) {
 			m.kind, m.body = KindVariable, i
 		}
 		if m.kind != KindVariable || f.multiline(i, m.last) {

@@ -121,7 +121,7 @@ func (l *lexer) jsxTag() bool {
 			l.special()
 		case c == '<':
 			l.jsxTypeArguments()
-		case isSpace(c) || l.classes[c] == classWord || strings.IndexByte("=/.-:", c) >= 0:
+		case isSpace(c) || l.classes[c] == classWord || isOneOf(c, "=/.-:"):
 			l.pos++
 		default:
 			return false

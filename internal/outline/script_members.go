@@ -42,10 +42,7 @@ func (f *scriptFinder) member(first int) mark {
 		i = f.pastType(i + 1)
 	}
 	m.last = i - 1
-	if f.kind(i) == '=' {
-		if m.kind, m.body = f.value(i + 1); m.kind == KindFunction {
-			m.kind = KindMethod
-		}
+	if f.kind(i) == '=' && !f.value(&m, i+1) {
 		m.last = f.statementEnd(i + 1)
 	}
 	return m
@@ -81,13 +78,12 @@ func (f *scriptFinder) objectMember(first int) bool {
 	}
 	switch i := f.next(at); f.kind(i) {
 	case ':':
-		var kind string
-		if kind, m.body = f.value(i + 1); kind == "" {
+		if !f.value(&m, i+1) {
 			return false
-		} else if kind == KindClass {
-			m.kind = kind
 		}
-		m.last = f.statementEnd(i + 1)
+		if m.kind == KindFunction {
+			m.kind = KindMethod
+		}
 	case '(', '<':
 		if at == first && f.among(at, "if for while switch with function return await") || f.text(at) == "function" {
 			return false

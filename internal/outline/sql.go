@@ -2,50 +2,6 @@ package outline
 
 import "strings"
 
-// sqlDialect takes backquotes as the sign of MySQL, whose strings have backslash escapes.
-func sqlDialect(l *lexer) {
-	l.escapes = strings.Contains(l.src, "` (") || strings.Contains(l.src, "` VALUES") || strings.Contains(l.src, "ENGINE=")
-}
-
-// sqlLiteral reads dollar-quoted and escaped strings, and passes over what is meant for the client.
-func sqlLiteral(l *lexer) bool {
-	switch c := l.src[l.pos]; {
-	case c == '$':
-		end := l.wordEnd(l.pos + 1)
-		if l.byteAt(end) != '$' || l.prefix() != "" && !strings.EqualFold(l.prefix(), "as") || l.delimited {
-			return false
-		}
-		if _, before := l.last(); strings.EqualFold(before, "delimiter") {
-			l.delimited = true
-			return false
-		}
-		l.literalThrough(end+1, l.src[l.pos:end+1])
-	case (c == '\'' || c == '"') && (l.escapes || strings.EqualFold(l.prefix(), "e")):
-		l.quoted(&quote{open: string(c), close: string(c), doubled: true, multiline: true})
-	case c == '#' && (l.escapes || l.fresh && !isLetter(l.byteAt(l.pos+1))):
-		l.skip(lineEnd(l.src, l.pos))
-	case c == '\\' && isLetter(l.byteAt(l.pos+1)): // a psql command
-		end := lineEnd(l.src, l.pos)
-		if l.byteAt(l.pos+1) == 'g' {
-			l.emit(';', l.pos+1)
-		}
-		l.skip(end)
-	case c == ';':
-		_, before := l.last()
-		l.emit(';', l.pos+1)
-		if n := 0; strings.EqualFold(before, "stdin") && l.fuel >= 0 { // COPY's rows end at "\."
-			if n = strings.Index(l.src[l.pos:], "\n\\."); n < 0 {
-				l.fuel -= len(l.src) - l.pos
-				break
-			}
-			l.skip(l.pos + n + 3)
-		}
-	default:
-		return false
-	}
-	return true
-}
-
 const (
 	sqlRoutines = "function procedure proc trigger package event body"
 	sqlObjects  = sqlRoutines + " table view type domain index sequence schema database extension policy rule aggregate " +
@@ -62,7 +18,7 @@ type sqlFinder struct {
 func findSQL(s *scanner) {
 	f := &sqlFinder{scanner: s}
 	for i := range s.toks {
-		f.batched = f.batched || f.endsBatch(i)
+		f.batched = f.batched || f.isSeparator(i) && (s.kind(i) != '/' || s.kind(i-1) == ';')
 	}
 	for i := 0; i < len(s.toks); {
 		switch {
@@ -87,7 +43,9 @@ func (f *sqlFinder) word(i int) string {
 	return strings.ToLower(f.text(i))
 }
 
-func (f *sqlFinder) endsBatch(i int) bool {
+func (f *sqlFinder) endsBatch(i int) bool { return f.batched && f.isSeparator(i) }
+
+func (f *sqlFinder) isSeparator(i int) bool {
 	return f.fresh(i) && (f.fresh(i+1) || f.kind(i+1) == tokNone) && (f.kind(i) == '/' || strings.EqualFold(f.text(i), "go"))
 }
 
@@ -97,7 +55,7 @@ func (f *sqlFinder) statement(first int) int {
 	m := mark{kind: KindStatement, first: first, at: first, body: first}
 	object := f.object(first)
 	word := f.word(object)
-	m.last = f.statementLast(first, has(sqlRoutines, word))
+	m.last = f.statementLast(first, has(sqlRoutines, word), f.batched)
 	if object < 0 || object >= m.last {
 		if f.multiline(first, m.last) {
 			m.name = f.between(first, min(f.lineLast(first), first+3, m.last))
@@ -123,12 +81,66 @@ func (f *sqlFinder) statement(first int) int {
 		}
 	}
 	f.add(m)
+	if word == "package" {
+		f.packageMembers(m.at, m.last)
+	}
 	return m.last
+}
+
+// packageMembers records the routines in a PL/SQL package.
+func (f *sqlFinder) packageMembers(i, last int) {
+	for ; i < last; i = f.next(i) {
+		if !has("function procedure", f.word(i)) {
+			continue
+		}
+		m := mark{kind: KindFunction, first: i, at: i + 1, body: i + 1, public: true}
+		for m.body < last && f.kind(m.body) != ';' && !has("is as", f.word(m.body)) {
+			m.body = f.next(m.body)
+		}
+		if m.last = m.body; f.kind(m.body) != ';' {
+			m.last = f.blockLast(m.body, last)
+		}
+		f.add(m)
+		i = m.last
+	}
+}
+
+// blockLast returns the semicolon that ends a PL/SQL routine, whose declarations start at i.
+func (f *sqlFinder) blockLast(i, limit int) int {
+	depth, wanted := 0, 1 // bodies still to come: its own, and those of routines nested in it
+	for ; i < limit && wanted > 0; i = f.next(i) {
+		switch step := f.nesting(i); {
+		case has("function procedure", f.word(i)):
+			wanted++
+		case f.word(i) == "begin" && depth == 0 && wanted == 1:
+			return f.statementLast(i-1, true, false)
+		case f.word(i) == "begin" && depth == 0:
+			wanted, depth = wanted-1, 1
+		default:
+			depth += step
+		}
+	}
+	return limit
+}
+
+// nesting is 1 for a word that opens a block which END closes, and -1 for that END.
+func (f *sqlFinder) nesting(i int) int {
+	switch word := f.word(i); {
+	case f.kind(i-1) == '.':
+	case word == "begin" && !has("tran transaction", f.word(i+1)), word == "case" && f.word(i-1) != "end":
+		return 1
+	case word == "end" && (!has("if loop while repeat", f.word(i+1)) || f.fresh(i+1)):
+		return -1
+	}
+	return 0
 }
 
 // object returns the word that says what the statement at first creates, or -1.
 func (f *sqlFinder) object(first int) int {
 	const maxOptions = 20
+	if f.batched && f.word(first) == "alter" && has("procedure proc function view", f.word(first+1)) {
+		return first + 1 // T-SQL defines a routine anew this way
+	}
 	for i := first + 1; f.word(first) == "create" && i < first+maxOptions && f.kind(i) != ';'; i++ {
 		if has(sqlObjects, f.word(i)) {
 			return i
@@ -142,33 +154,34 @@ func (f *sqlFinder) objectName(i int) (int, string) {
 	for has("if not exists concurrently body on", f.word(i)) {
 		i++
 	}
-	for f.kind(f.next(i)) == '.' {
-		i = f.next(i) + 1
+	for j := i; j == i || f.touches(j) && !isOneOf(f.kind(j), "(;"); j = f.next(j) {
+		if f.kind(j) == '.' {
+			i = j + 1
+		}
 	}
 	return i, strings.Trim(f.between(i, f.partner(i)), "[]\"`'")
 }
 
-func (f *sqlFinder) statementLast(first int, routine bool) int {
-	depth := 0 // blocks that an END will close
+// statementLast finds the end of a statement. Semicolons within a routine's blocks do not end it,
+// nor do any if it runs to the end of its batch.
+func (f *sqlFinder) statementLast(first int, routine, toBatchEnd bool) int {
+	depth := 0
 	for i := f.next(first); i < len(f.toks); i = f.next(i) {
-		switch word := f.word(i); {
+		switch {
 		case f.endsBatch(i):
 			return i - 1
 		case f.delimiter != "":
 			if strings.HasPrefix(f.src[f.toks[i].start:], f.delimiter) {
 				return i
 			}
-		case f.kind(i) == ';' && depth <= 0 && (!routine || !f.batched):
+		case f.kind(i) == ';' && depth <= 0 && (!routine || !toBatchEnd):
 			return i
-		case word == "create" && f.fresh(i) && !routine && f.word(first) != "grant" && f.word(first) != "revoke":
+		case routine:
+			depth += f.nesting(i)
+		case f.fresh(i) && f.word(i) == "create" && !has("grant revoke", f.word(first)):
 			return i - 1
-		case !routine || f.kind(i-1) == '.':
-		case word == "begin" && !has("tran transaction", f.word(i+1)), word == "case" && f.word(i-1) != "end":
-			depth++
-		case word == "end" && !has("if loop while repeat", f.word(i+1)):
-			depth--
 		}
 	}
-	f.broken = f.broken || depth > 0 && !f.batched
+	f.broken = f.broken || depth > 0 && !toBatchEnd
 	return len(f.toks) - 1
 }

@@ -86,12 +86,15 @@ func (l *lexer) hole(q *quote) bool {
 		return false
 	}
 	opener, wasBroken := q.hole[strings.IndexAny(q.hole, "({")], l.broken
-	l.toks = append(l.toks, token{start: int32(l.pos - 1), end: int32(l.pos), kind: ','})
+	outer := len(l.open)
+	l.pos--
+	l.punct(opener)
 	l.broken = false
 	l.nesting++
 	l.code(q)
 	l.nesting--
 	ok := !l.broken
+	l.open = l.open[:outer]
 	l.broken = wasBroken
 	for depth := 0; ok && l.pos < len(l.src); {
 		c := l.src[l.pos]
@@ -149,7 +152,7 @@ type checkpoint struct {
 func (l *lexer) save() checkpoint { return checkpoint{l.pos, len(l.toks), len(l.open), l.fresh} }
 
 func (l *lexer) restore(c checkpoint) {
-	l.pos, l.toks, l.open, l.fresh = c.pos, l.toks[:c.toks], l.open[:min(c.open, len(l.open))], c.fresh
+	l.pos, l.toks, l.open, l.fresh = c.pos, l.toks[:c.toks], l.open[:c.open], c.fresh
 }
 
 // heredocBodies passes over the bodies of the pending heredocs. Each becomes a token, so that a

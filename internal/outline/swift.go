@@ -23,6 +23,10 @@ func findSwift(s *scanner) {
 			}
 			return !inType || m.kind == KindProperty || s.multiline(keyword, m.last)
 		}
+		if m.kind == KindImpl && s.kind(m.at) == '[' {
+			m.name = s.between(m.at, s.partner(m.at))
+			return s.bodyOrLineEnd(m, m.at) && s.kind(m.body) == '{'
+		}
 		if s.kind(m.at) != tokWord || s.fresh(m.at) || s.lang.kindOf(s.text(m.at)) != "" || s.among(m.at, s.lang.modifiers+" in") {
 			return false
 		}

@@ -78,12 +78,12 @@ func (f *typedFinder) pastConstants(i int) int {
 // mayDeclareLocally is a cheap test of whether i starts a statement that declares a type, a local
 // function or a test section.
 func (f *typedFinder) mayDeclareLocally(i int) bool {
-	if k := f.kind(i - 1); k != ';' && k != '{' && k != '}' {
+	if k := f.kind(i - 1); k != ';' && k != '{' && k != '}' && k != ':' {
 		return false
 	}
 	switch word := f.text(i); {
 	case f.dialect == dialectCSharp:
-		return (f.kind(i) == tokWord || f.kind(i) == '(' || f.kind(i) == '[') && !has(controlWords, word)
+		return f.kind(i-1) != ':' && (f.kind(i) == tokWord || f.kind(i) == '(' || f.kind(i) == '[') && !has(controlWords, word)
 	case f.kind(i) == '@':
 		return true
 	default:
@@ -142,12 +142,17 @@ func (f *typedFinder) readHeader(first int) header {
 		case h.colon >= 0:
 		case k == '(':
 			f.noteParameters(&h, i)
-		case k == tokWord && f.text(i) == "operator" && f.dialect != dialectJava && h.params < 0:
+		case k == tokWord && f.text(i) == "operator" && f.dialect != dialectJava && f.lacksName(h):
 			i = f.noteOperator(&h, i)
-		case k == tokWord && h.keyword < 0 && (h.params < 0 || f.dialect == dialectC && isMacro(f.text(h.name))) && f.opensType(i):
+		case k == tokWord && h.keyword < 0 && f.lacksName(h) && f.opensType(i):
 			h.keyword, h.name, h.params = i, -1, -1
 		}
 	}
+}
+
+// lacksName is true until a header has parameters that are not just a macro's.
+func (f *typedFinder) lacksName(h header) bool {
+	return h.params < 0 || f.dialect == dialectC && isMacro(f.text(h.name))
 }
 
 // initialises tells "member{0}" in a constructor's initialisers from the body that follows them.

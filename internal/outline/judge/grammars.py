@@ -43,6 +43,7 @@ SCRIPT = (
         (#not-eq? @name "exports")) @decl)
     (pair key: (_) @name value: {FUNCTION}) @decl
     (arguments (function_expression name: (_) @name) @decl)
+    (return_statement (function_expression name: (_) @name) @decl)
     (expression_statement (call_expression function: (_) @callee
         arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])
         (#match? @callee {TEST})) @decl)
@@ -94,7 +95,7 @@ GRAMMARS = {
         ".kt .kts",
         "kotlin",
         named("class_declaration object_declaration function_declaration")
-        + "(type_alias type: (_) @name) @decl [(companion_object) (secondary_constructor)] @decl",
+        + "(type_alias type: (_) @name) @decl [(companion_object) (secondary_constructor) (anonymous_initializer)] @decl",
     ),
     "C": Grammar(".c .h", "c", C),
     "C++": Grammar(
@@ -117,7 +118,8 @@ GRAMMARS = {
         "swift",
         """
         (class_declaration name: (_) @name) @decl (protocol_declaration name: (_) @name) @decl
-        (function_declaration "func" . _ @name) @decl (protocol_function_declaration "func" . _ @name) @decl
+        (function_declaration "func" . name: (simple_identifier)? @name) @decl
+        (protocol_function_declaration "func" . name: (simple_identifier)? @name) @decl
         (typealias_declaration "typealias" . _ @name) @decl
         [(init_declaration) (deinit_declaration) (subscript_declaration)] @decl
         (class_body (property_declaration name: (_) @name computed_value: (_)) @decl)
@@ -150,7 +152,7 @@ GRAMMARS = {
         )
         + "(program (statement [(create_table (keyword_exists)) (create_index)]) @decl)",
     ),
-    "Markdown": Grammar(".md", "markdown", "(section . (atx_heading)) @decl"),
+    "Markdown": Grammar(".md", "markdown", "[(atx_heading) (setext_heading)] @decl"),
     "JSON": Grammar(".json", "json", "(document (object (pair key: (_) @name) @decl))"),
     "YAML": Grammar(".yaml .yml", "yaml", "(document (block_node (block_mapping (block_mapping_pair key: (_) @name) @decl)))"),
     "TOML": Grammar(".toml", "toml", "(document [(table) (table_array_element) (pair)] @decl)"),
@@ -173,20 +175,42 @@ def declarations(language: str, source: bytes) -> list[Decl] | None:
     """Return the declarations in source, or None if tree-sitter cannot parse it."""
     parser, query = tools(language)
     root = parser.parse(source).root_node
-    if root.has_error:
+    if root.has_error and language != "SQL":  # no one grammar knows every dialect, so SQL is judged by statement
         return None
     found: dict[int, Decl] = {}
-    for _, captures in QueryCursor(query).matches(root):
+    matches = [captures for _, captures in QueryCursor(query).matches(root)]
+    for captures in matches:
         node = captures["decl"][0]
         name = captures["name"][0] if "name" in captures else None
         if name and language in ("C", "C++"):
             name = c_name(node, name)
             if not name:
                 continue
+        if language == "SQL" and not is_whole_statement(node):
+            continue
         text = source[name.start_byte : name.end_byte].decode(errors="replace") if name else ""
         first, last = first_node(node).start_byte, last_byte(node, source)
+        if language == "Markdown":
+            last = section_end(node, [match["decl"][0] for match in matches], source)
+        elif language == "SQL" and node.next_sibling:
+            last = node.next_sibling.start_byte
         found[node.id] = Decl(text, source.count(b"\n", 0, first) + 1, source.count(b"\n", 0, last) + 1)
     return list(found.values())
+
+
+def is_whole_statement(node: Node) -> bool:
+    before, after = node.prev_sibling, node.next_sibling
+    return not node.has_error and (not before or before.type != "ERROR") and after is not None and after.type == ";"
+
+
+def section_end(heading: Node, headings: list[Node], source: bytes) -> int:
+    """Return the offset of the last text before the next heading of the same or a higher rank."""
+
+    def rank(node: Node) -> str:
+        return next(child.type.split("_")[1] for child in node.children if child.type.endswith(("_marker", "_underline")))
+
+    later = [h.start_byte for h in headings if h.start_byte > heading.start_byte and rank(h) <= rank(heading)]
+    return len(source[: min(later, default=len(source))].rstrip()) - 1
 
 
 def c_name(node: Node, declarator: Node) -> Node | None:

@@ -55,7 +55,7 @@ def outlines(paths: list[Path], dump: list[str]) -> list[list[Found] | None]:
     names = "".join(f"{path.resolve()}\n" for path in paths)
     out = subprocess.run(dump, input=names.encode(), capture_output=True, check=True, cwd=Path(__file__).parent).stdout
     return [
-        [Found(Decl(d["Name"], d["Span"]["first"], d["Span"]["last"]), d["Kind"], d["Line"]) for d in o["Decls"] or []]
+        [Found(Decl(f"{d['Name']} {d['Tag']}".strip(), d["Span"]["first"], d["Span"]["last"]), d["Kind"], d["Line"]) for d in o["Decls"] or []]
         if o["Balanced"]
         else None
         for o in map(json.loads, out.splitlines())
@@ -65,7 +65,7 @@ def outlines(paths: list[Path], dump: list[str]) -> list[list[Found] | None]:
 def ctags(language: str, path: Path) -> list[Decl]:
     """Ctags gives the line of the name in place of the first, and for SQL no last line, which is then 0."""
     command = ["ctags", "--options=NONE", f"--language-force={language}", f"--kinds-{language}={CTAGS_KINDS[language]}"]
-    out = subprocess.run([*command, "--fields=ne", "--output-format=json", "-f-", path], capture_output=True, check=True).stdout
+    out = subprocess.run([*command, "--fields=Nne", "--output-format=json", "-f-", path], capture_output=True, check=True).stdout
     tags = [tag for tag in map(json.loads, out.splitlines()) if not tag["name"].startswith("__anon")]
     return [Decl(tag["name"], tag["line"], tag.get("end", 0)) for tag in tags]
 
@@ -73,9 +73,9 @@ def ctags(language: str, path: Path) -> list[Decl]:
 def same_name(theirs: str, ours: str) -> bool:
     """Compare names without qualifiers, quotes and type arguments. A title may have been cut short."""
     a, b = ("".join(re.findall(r"\w+", name)) for name in (theirs, ours))
-    if theirs.startswith("operator") or len(ours) > 150:
-        return a.startswith(b)
-    return not a or a == b or bool(b and b in re.findall(r"\w+", theirs)) or a in re.findall(r"\w+", ours)
+    if not a or theirs.startswith("operator") or len(ours) > 150:
+        return a.startswith(b) or b.startswith(a)
+    return a == b or b in re.findall(r"\w+", theirs) or a in re.findall(r"\w+", ours)
 
 
 def compare(path: Path, theirs: list[Decl], ours: list[Found], score: Score, by_ctags: bool, verbose: bool) -> None:
