@@ -137,7 +137,7 @@ func (f *typedFinder) cFunction(h header, m *mark, in *typeBody) {
 	case end == ';' && f.oldStyleBody(h) >= 0:
 		m.body = f.oldStyleBody(h)
 		m.last = f.partner(m.body)
-	case untyped, f.stops(h.end), f.holdsValues(h.params),
+	case untyped, f.kind(qualifier) == tokThin, f.kind(qualifier) == '.', f.stops(h.end), f.holdsValues(h.params),
 		end == '=' && !has("0 default delete", f.text(h.end+1)):
 		m.kind = ""
 	}

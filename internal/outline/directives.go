@@ -3,7 +3,7 @@ package outline
 import "strings"
 
 // directive reads a preprocessor line, which leaves no tokens. Every branch of an #if is read, as
-// long as each closes the brackets that it opens; once one does not, the others are passed over.
+// long as each leaves the same brackets open as it found; once one does not, the others are passed over.
 func (l *lexer) directive() bool {
 	if !l.fresh {
 		return false
@@ -15,18 +15,26 @@ func (l *lexer) directive() bool {
 	case name == "define":
 		l.macro(start)
 	case name == "if" && l.isDisabledText(start):
-		l.conditions = append(l.conditions, len(l.open))
+		l.conditions = append(l.conditions, l.enclosing())
 		l.skip(l.branchEnd(true))
 	case strings.HasPrefix(name, "if"):
-		l.conditions = append(l.conditions, len(l.open))
+		l.conditions = append(l.conditions, l.enclosing())
 	case top < 0:
 	case name == "endif":
 		l.conditions = l.conditions[:top]
-	case strings.HasPrefix(name, "el") && l.conditions[top] != len(l.open):
+	case strings.HasPrefix(name, "el") && l.conditions[top] != l.enclosing():
 		l.skip(l.branchEnd(false))
 	}
 	l.fresh = true
 	return true
+}
+
+// enclosing returns the latest bracket that is still open, or -1.
+func (l *lexer) enclosing() int {
+	if len(l.open) == 0 {
+		return -1
+	}
+	return int(l.open[len(l.open)-1])
 }
 
 func (l *lexer) pastBlanks(at int) int {

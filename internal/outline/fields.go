@@ -103,8 +103,10 @@ func (f *fieldFinder) list(i, end int) {
 		case f.kind(i) == '(' && f.kind(i+1) == '*' && f.kind(i+3) == ')': // a pointer to a function
 			f.found = append(f.found, i+2)
 			i = f.next(i)
-		default:
+		case f.kind(i) == '<' && !f.lang.bare:
 			i = max(f.next(i), f.pastAngles(i))
+		default:
+			i = f.next(i)
 		}
 	}
 }

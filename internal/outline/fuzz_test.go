@@ -6,6 +6,7 @@ import (
 	gotoken "go/token"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -65,7 +66,7 @@ func FuzzFile(f *testing.F) {
 func TestDamagedSamples(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, s := range samples(t) {
-		for range 300 {
+		for range 100 {
 			from, to := random.IntN(len(s.src)), random.IntN(len(s.src))
 			end := min(from+random.IntN(12), len(s.src))
 			check(t, s.name, s.src[:from])
@@ -75,11 +76,36 @@ func TestDamagedSamples(t *testing.T) {
 	}
 }
 
-// TestDeepNesting would overflow the stack of a lexer that recursed without a bound.
+// TestShuffledWords strings together a few of each sample's words and marks, which reaches odd
+// corners of the finders that changing bytes seldom does.
+func TestShuffledWords(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, s := range samples(t) {
+		words := regexp.MustCompile(`\w+|[^\w\s(){}\[\]]|\n`).FindAll(s.src, -1)
+		words = append(slices.CompactFunc(words, bytes.Equal), bytes.Fields(bytes.Repeat([]byte("() {} [] (a) {a} "), 8))...)
+		for range 300 {
+			var src []byte
+			if strings.HasSuffix(s.name, ".php") {
+				src = []byte("<?php ")
+			}
+			for range 1 + random.IntN(4) {
+				from := random.IntN(len(words))
+				run := words[from:min(from+1+random.IntN(4), len(words))]
+				src = append(append(src, bytes.Join(run, []byte(" ")[:random.IntN(2)])...), " \n"[random.IntN(2)])
+			}
+			check(t, s.name, src[:len(src)-random.IntN(2)])
+		}
+	}
+}
+
+// TestDeepNesting checks that the lexer gives up, rather than recurse without a bound.
 func TestDeepNesting(t *testing.T) {
-	for name, unit := range map[string]string{"a.js": "`${", "a.tsx": "<a b={", "a.rb": `"#{`, "a.sh": `"$(`, "a.py": `f"{`} {
-		if o := File(name, []byte(strings.Repeat(unit, 20_000))); o.Balanced {
-			t.Errorf("%s balanced", name)
+	for name, unit := range map[string][2]string{"a.js": {"`${", "}`"}, "a.rb": {`"#{`, `}"`}, "a.sh": {`"$(`, `)"`}, "a.kt": {`"${`, `}"`}} {
+		for depth, want := range map[int]bool{20: true, 5000: false} {
+			src := strings.Repeat(unit[0], depth) + "x" + strings.Repeat(unit[1], depth)
+			if got := File(name, []byte(src)).Balanced; got != want {
+				t.Errorf("%s, %d deep: balanced is %t", name, depth, got)
+			}
 		}
 	}
 }

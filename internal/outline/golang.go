@@ -154,14 +154,6 @@ func (s *scanner) goLocalSpec(first, at int) {
 	s.add(m)
 }
 
-// lineLast returns the last token before the next line break or semicolon outside brackets.
-func (s *scanner) lineLast(i int) int {
-	for i = s.next(i); !s.stops(i) && !s.fresh(i) && s.kind(i) != ';'; {
-		i = s.next(i)
-	}
-	return i - 1
-}
-
 // goSubtest records t.Run("title", func...) and the like.
 func (s *scanner) goSubtest(i int) {
 	if s.kind(i+1) != '(' || s.kind(i+2) != tokLiteral || !s.mentions(i+3, s.partner(i+1), "func") {

@@ -37,7 +37,8 @@ func (s *scanner) modifiersStart(i int) int {
 		case at >= 0 && s.opensAnnotation(at) && s.text(at+1) != "file":
 			i = at
 		case s.kind(before) == '[' && (s.kind(before-1) == '#' || s.kind(before-1) == '@'),
-			s.kind(before) == '(' && s.among(before-1, s.lang.modifiers+" context") && !s.among(before-1, "fun value data open"),
+			s.kind(before) == '(' && s.among(before-1, "pub context private fileprivate internal public package nonisolated unowned") &&
+				(!s.fresh(i) || s.startsLine(before-1)),
 			s.kind(before) == tokLiteral && s.text(before-1) == "extern":
 			i = before - 1
 		case s.among(before, s.lang.modifiers) && (!s.fresh(i) || s.startsLine(before)):
@@ -99,6 +100,7 @@ func (s *scanner) bodyOrSemicolon(m *mark) bool {
 }
 
 // bodyOrLineEnd completes a declaration that runs to a body, a value or the end of its header.
+// It reports whether there was a body.
 func (s *scanner) bodyOrLineEnd(m *mark, i int) bool {
 	for complete := true; ; {
 		switch k := s.kind(i); {
@@ -107,10 +109,10 @@ func (s *scanner) bodyOrLineEnd(m *mark, i int) bool {
 			return true
 		case k == '=':
 			m.body, m.last = i, s.statementEnd(i+1)
-			return true
+			return false
 		case s.stops(i), k == ';', complete && s.fresh(i) && !s.continues(i) && k != '(' && !s.among(i, "throws rethrows async"):
 			m.last = i - 1
-			return true
+			return false
 		}
 		past := s.pastAngles(i)
 		complete = past > i || s.completes(i)

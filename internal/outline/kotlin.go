@@ -6,10 +6,11 @@ func findKotlin(s *scanner) {
 		switch word := s.text(keyword); {
 		case word == "constructor":
 			m.at = keyword
-			return inType && s.kind(keyword+1) == '(' && !s.isPrimaryConstructor(keyword) && s.bodyOrLineEnd(m, keyword+1)
+			s.bodyOrLineEnd(m, keyword+1)
+			return inType && s.kind(keyword+1) == '(' && !s.isPrimaryConstructor(keyword)
 		case word == "init":
 			m.at = keyword
-			return inType && s.kind(keyword+1) == '{' && s.bodyOrLineEnd(m, keyword+1)
+			return in >= 0 && (inType || s.fresh(keyword)) && s.kind(keyword+1) == '{' && s.bodyOrLineEnd(m, keyword+1)
 		case word == "object" && s.text(keyword-1) == "companion" && (s.kind(m.at) != tokWord || s.fresh(m.at)):
 			m.name, m.at = "Companion", keyword
 		case m.kind == KindFunction:
@@ -23,7 +24,8 @@ func findKotlin(s *scanner) {
 		case word == "class" && s.text(keyword-1) == "enum":
 			m.kind = KindEnum
 		}
-		return s.kind(m.at) == tokWord && s.bodyOrLineEnd(m, s.pastPrimaryConstructor(m))
+		s.bodyOrLineEnd(m, s.pastPrimaryConstructor(m))
+		return s.kind(m.at) == tokWord
 	})
 }
 

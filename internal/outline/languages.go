@@ -117,7 +117,7 @@ var languages = []language{
 		quotes: []quote{
 			{open: `"""`, close: `"""`, hole: "${", raw: true, multiline: true}, {open: `"`, close: `"`, hole: "${"}, {open: `'`, close: `'`},
 		},
-		find: findKotlin, isField: isKeywordField, private: "private", infixWords: "as else catch finally where by to and or",
+		find: findKotlin, isField: isKeywordField, private: "private", infixWords: "as in is else catch finally where by to and or",
 		modifiers: "public private protected internal open abstract final override sealed data enum annotation inner value " +
 			"inline suspend operator infix tailrec external expect actual const lateinit companion fun",
 		keywords: []keyword{

@@ -25,17 +25,6 @@ type token struct {
 	scope      scope // for an opening bracket, what a finder knows it to hold
 }
 
-// A quote is one way of writing a string.
-type quote struct {
-	open, close string
-	hole        string // opens interpolated code, which runs to the partner of its bracket
-	nests       bool   // brackets like the one that ends open come in pairs within
-	formats     bool   // a hole may end in ":format", and a doubled brace is plain text
-	raw         bool   // a backslash is plain text
-	doubled     bool   // the closer is escaped by doubling it
-	multiline   bool
-}
-
 type lexer struct {
 	lang    *language
 	src     string
@@ -50,7 +39,7 @@ type lexer struct {
 	classes [256]byteClass
 
 	heredocs   []string // tags of those opened on this line, whose bodies start on the next
-	conditions []int    // for each open #if, how many brackets were open at it
+	conditions []int    // for each open #if, the bracket that encloses it
 	escapes    bool     // in MySQL, a backslash escapes a quote and comments do not nest
 	delimited  bool     // in SQL, "$$" ends a statement rather than opening a string
 	marks      []mark   // declarations that leave no tokens, such as #define
@@ -94,11 +83,6 @@ func newLexer(lang *language, src string) *lexer {
 	}
 	return l
 }
-
-func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c >= 0x80 }
-func isLetter(c byte) bool   { return c|0x20 >= 'a' && c|0x20 <= 'z' }
-func isDigit(c byte) bool    { return c >= '0' && c <= '9' }
-func isSpace(c byte) bool    { return c <= ' ' }
 
 func (l *lexer) run() {
 	if l.ahead("\xef\xbb\xbf") {
@@ -168,21 +152,6 @@ func (l *lexer) wordEnd(at int) int {
 func (l *lexer) emit(kind byte, end int) {
 	l.toks = append(l.toks, token{start: int32(l.pos), end: int32(end), kind: kind, fresh: l.fresh})
 	l.pos, l.fresh = end, false
-}
-
-func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
-
-func isOpener(c byte) bool { return c == '(' || c == '[' || c == '{' }
-func isCloser(c byte) bool { return c == ')' || c == ']' || c == '}' }
-
-func closerOf(c byte) byte {
-	switch c {
-	case '(':
-		return ')'
-	case '[', '{', '<':
-		return c + 2
-	}
-	return c
 }
 
 func (l *lexer) punct(c byte) {

@@ -12,10 +12,10 @@ func rustLiteral(l *lexer) bool {
 		isChar := l.byteAt(l.pos+1) == '\\' || l.byteAt(l.pos+1+size) == '\''
 		return isChar && l.tryQuoted(&plainQuotes[1])
 	}
-	hashes := l.runOf('#', l.pos)
-	switch prefix := l.prefix(); {
-	case !has("r br cr", prefix):
+	if !has("r br cr", l.prefix()) {
 		return false
+	}
+	switch hashes := l.runOf('#', l.pos); {
 	case l.byteAt(l.pos+hashes) == '"':
 		l.literalThrough(l.pos+hashes+1, `"`+strings.Repeat("#", hashes))
 	case hashes == 1: // r#type

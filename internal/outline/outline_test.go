@@ -24,7 +24,7 @@ type sample struct {
 
 func samples(t testing.TB) []sample {
 	t.Helper()
-	paths, err := filepath.Glob("testdata/*")
+	paths, err := filepath.Glob("testdata/*.*")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no samples: %v", err)
 	}

@@ -72,13 +72,6 @@ func (s *scanner) closeSuites(open []suite, indent, last int) []suite {
 	return open
 }
 
-func (s *scanner) logicalLineLast(i int) int {
-	for i = s.next(i); i < len(s.toks) && !s.toks[i].fresh; {
-		i = s.next(i)
-	}
-	return i - 1
-}
-
 // indent returns the column of a token that starts its line, with tab stops every eight.
 func (s *scanner) indent(i int) int {
 	before := s.src[:s.toks[i].start]

@@ -1,8 +1,8 @@
 package outline
 
 import (
-"cmp"
-"strings"
+	"cmp"
+	"strings"
 )
 
 const rubyTestWords = "describe context it specify example test feature scenario should xit xdescribe xcontext fit its " +
@@ -30,9 +30,11 @@ func findRuby(s *scanner) {
 
 // isKeyword is false of a word that is a method's name or a label.
 func (f *rubyFinder) isKeyword(i int) bool {
-	before := f.kind(i - 1)
-	return !(before == '.' && f.kind(i-2) != '.' || before == tokScope || f.text(i-1) == "def" && f.kind(i-2) != '.' ||
-		f.kind(i+1) == ':' && f.touches(i+1) && before != '?' || !f.fresh(i) && (f.text(i-1) == "alias" || f.text(i-2) == "alias" && !f.fresh(i-1)))
+	before, dotted := f.kind(i-1), f.kind(i-2) == '.'
+	called := (before == '.' || f.text(i-1) == "def") && !dotted || before == tokScope
+	label := f.kind(i+1) == ':' && f.touches(i+1) && before != '?'
+	aliased := !f.fresh(i) && (f.text(i-1) == "alias" || f.text(i-2) == "alias" && !f.fresh(i-1))
+	return !called && !label && !aliased
 }
 
 func (f *rubyFinder) visit(i, in int) {
@@ -69,7 +71,7 @@ func (f *rubyFinder) visit(i, in int) {
 			f.open[len(f.open)-1].hidden = word != "public"
 		}
 	default:
-		if f.toks[i].fresh {
+		if f.toks[i].fresh && f.kind(i-1) != ',' {
 			f.titledBlock(i)
 		}
 	}
@@ -94,6 +96,8 @@ func (f *rubyFinder) startsExpression(i int) bool {
 		return true
 	case k == tokWord:
 		return f.among(i-1, "then else do begin and or not if elsif unless while until when case ensure") && f.isKeyword(i-1)
+	case f.kind(i-2) == '.' && f.touches(i-1) && !isOpener(k): // an operator called as a method
+		return false
 	default:
 		return k != tokLiteral && k != tokNumber && !isCloser(k) && (k != '*' || f.kind(i-2) != ',')
 	}
@@ -115,7 +119,7 @@ func (f *rubyFinder) blockStart(i int, braces bool) int {
 // method reads a def. Only one with "= value" for a body has its last token set.
 func (f *rubyFinder) method(def int) mark {
 	m := mark{kind: KindFunction, first: def, at: def + 1}
-	if k := f.kind(f.next(m.at)); k == '.' || k == tokScope {
+	if k := f.kind(f.next(m.at)); (k == '.' || k == tokScope) && !f.fresh(f.next(m.at)) {
 		m.at = f.next(m.at) + 1
 	}
 	last := f.partner(m.at)

@@ -164,7 +164,7 @@ func (l *lexer) rubyBlockComment() bool {
 // rubyData leaves out the text after a line that says __END__.
 func rubyData(l *lexer) {
 	for _, line := range []string{"\n__END__\n", "\n__END__\r\n"} {
-		if n := strings.LastIndex(l.src, line); n >= 0 {
+		if n := strings.Index(l.src, line); n >= 0 {
 			l.blank(n+len(line), len(l.src))
 			l.src = l.src[:n+1]
 		}

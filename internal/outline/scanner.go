@@ -210,55 +210,16 @@ func (s *scanner) title(i int) string {
 	return text
 }
 
-// statementEnd returns the last token of the expression or statement that starts at i, in a
-// language where a line break can end one. A closing semicolon is not included.
-func (s *scanner) statementEnd(i int) int {
-	for complete := false; ; {
-		k := s.kind(i)
-		if s.stops(i) || k == ';' || k == ',' || complete && s.fresh(i) && !s.continues(i) {
-			return i - 1
+// anglesStart returns the "<" that matches the ">" at i, or -1.
+func (s *scanner) anglesStart(i int) int {
+	for depth, steps := 0, 0; i >= 0 && s.kind(i) != ';' && steps < maxAngles; i, steps = s.prev(i), steps+1 {
+		if k := s.kind(i); k == '>' {
+			depth++
+		} else if k == '<' {
+			if depth--; depth == 0 {
+				return i
+			}
 		}
-		if past := s.pastAngles(i); past > i && (s.touches(i) || !complete) {
-			i, complete = past, true
-			continue
-		}
-		complete = s.completes(i)
-		i = s.next(i)
 	}
-}
-
-// completes reports whether an expression can end with the token or group at i.
-func (s *scanner) completes(i int) bool {
-	switch k := s.kind(i); k {
-	case tokWord:
-		return s.kind(i-1) == '.' || !has(s.lang.infixWords, s.text(i)) && !s.opensAnnotation(i-1)
-	case '(':
-		return s.kind(i-2) == '.' || !s.among(i-1, "if for while when catch") && !s.opensAnnotation(i-2)
-	case '!', '?':
-		return s.touches(i)
-	case '+', '-':
-		return s.touches(i) && s.kind(i-1) == k
-	default:
-		return k == tokNumber || k == tokLiteral || isOpener(k)
-	}
-}
-
-// opensAnnotation tells the "@" of an annotation from that of a label, as in return@outer.
-func (s *scanner) opensAnnotation(i int) bool {
-	return s.kind(i) == '@' && (!s.touches(i) || s.kind(i-1) != tokWord)
-}
-
-// continues reports whether i, at the start of a line, carries on the line before.
-func (s *scanner) continues(i int) bool {
-	switch s.kind(i) {
-	case '.', '?', ':', '=', '&', '|', '%', '/', '>', tokOperator, tokArrow, tokThin:
-		return true
-	case '+', '-', '*', '<':
-		return !s.touches(i + 1)
-	case '{':
-		return s.kind(i-1) != '}'
-	case tokWord:
-		return has(s.lang.infixWords, s.text(i)) && s.kind(i+1) != ':'
-	}
-	return false
+	return -1
 }

@@ -1,7 +1,5 @@
 package outline
 
-import "strings"
-
 const (
 	scriptModifiers = "export default declare abstract async const"
 	memberModifiers = "public private protected static readonly abstract override declare async accessor get set"
@@ -69,38 +67,6 @@ func (f *scriptFinder) declare(m mark) {
 		}
 	}
 	f.add(m)
-}
-
-// annotationBefore returns the "@" of the decorator or annotation that ends just before i, or -1.
-func (s *scanner) annotationBefore(i int) int {
-	i = s.prev(i)
-	if s.kind(i) == '(' {
-		i--
-	}
-	if s.kind(i) == '>' {
-		i = s.anglesStart(i) - 1
-	}
-	for s.kind(i) == tokWord && (s.kind(i-1) == '.' || s.kind(i-1) == ':' && s.kind(i-3) == '@' && s.touches(i)) {
-		i = s.prev(i - 1)
-	}
-	if s.kind(i) == tokWord && s.kind(i-1) == '@' {
-		return i - 1
-	}
-	return -1
-}
-
-// anglesStart returns the "<" that matches the ">" at i, or -1.
-func (s *scanner) anglesStart(i int) int {
-	for depth, steps := 0, 0; i >= 0 && s.kind(i) != ';' && steps < maxAngles; i, steps = s.prev(i), steps+1 {
-		if k := s.kind(i); k == '>' {
-			depth++
-		} else if k == '<' {
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 func (f *scriptFinder) function(i int) {
@@ -174,14 +140,14 @@ func (f *scriptFinder) value(m *mark, i int) bool {
 		i++
 	}
 	kind, body := KindFunction, i+1
-	switch word := f.text(i); {
-	case word == "function":
+	switch f.text(i) {
+	case "function":
 		body = f.pastSignature(f.skip(f.skip(i+1, '*'), tokWord))
 		if after := f.next(body); f.kind(body) != '{' || f.kind(after) == '(' && !f.fresh(after) || f.text(after+1) == "call" {
 			return false
 		}
 		f.bound[i] = true
-	case word == "class":
+	case "class":
 		kind, f.bound[i] = KindClass, true
 	default:
 		if f.kind(i) != tokWord {
@@ -237,71 +203,6 @@ func (f *scriptFinder) takesFunction(open int) bool {
 		}
 	}
 	return false
-}
-
-// statement records a.b.c = function, and calls that open a test or another titled block.
-func (f *scriptFinder) statement(first, in int) {
-	at := first
-	for f.kind(at+1) == '.' && f.kind(at+2) == tokWord {
-		at += 2
-	}
-	switch f.kind(at + 1) {
-	case '=':
-		if f.kind(in) != '(' && !f.among(first-1, "const let var") && f.kind(first-1) != ',' {
-			f.assignment(first, at)
-		}
-	case '(', '<', tokLiteral:
-		f.call(first, at)
-	}
-}
-
-func (f *scriptFinder) assignment(first, at int) {
-	m := mark{first: first, at: at}
-	target, value := f.between(first, at), at+2
-	for f.kind(value) == tokWord && (f.kind(value+1) == '.' || f.kind(value+1) == '=') {
-		value += 2
-	}
-	if f.kind(value-1) != '=' || !f.value(&m, value) {
-		return
-	}
-	if owner, _, ok := strings.Cut(target, ".prototype."); ok {
-		m.kind, m.owner, m.public = KindMethod, owner, true
-	}
-	if target == "module.exports" {
-		m.name = target
-		if f.kind(value+1) == tokWord && f.text(value+1) != "extends" && f.among(value, "function class") {
-			m.name, m.at = "", value+1
-		}
-	}
-	f.add(m)
-}
-
-func (f *scriptFinder) call(first, at int) {
-	m := mark{kind: KindBlock, first: first, at: first}
-	open := f.pastAngles(at + 1)
-	if f.kind(f.next(open)) == '(' && !f.fresh(f.next(open)) { // it.each(table)("title", ...)
-		open = f.next(open)
-	}
-	if f.kind(open) != '(' {
-		return
-	}
-	m.body, m.last = open+1, f.partner(open)
-	titled := f.kind(open+1) == tokLiteral
-	isTest := f.among(first, testWords) || titled && f.among(at, "test describe it")
-	switch {
-	case f.among(at, testHooks) && f.takesFunction(open):
-		m.kind, m.at = KindTest, at
-	case isTest && (titled && f.kind(open+2) != ')' || f.takesFunction(open)):
-		m.kind = KindTest
-		if titled {
-			m.name = f.title(open + 1)
-		}
-	case titled && f.takesFunction(open) && f.multiline(first, m.last):
-		m.name = f.between(first, at) + " " + f.title(open+1)
-	default:
-		return
-	}
-	f.add(m)
 }
 
 func (f *scriptFinder) export(i int) {

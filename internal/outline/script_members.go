@@ -53,10 +53,7 @@ func (s *scanner) memberName(i int) int {
 	for {
 		switch next := s.kind(i + 1); {
 		case s.kind(i) == '@':
-			for i += 2; s.kind(i) == '.'; {
-				i += 2
-			}
-			i = s.skip(s.pastAngles(i), '(')
+			i = s.pastAnnotation(i)
 		case s.kind(i) == '*',
 			(next == tokWord || next == tokLiteral || next == '[' || next == '*' || next == '@') && s.among(i, memberModifiers):
 			i = s.next(i)

@@ -32,10 +32,10 @@ func shellLiteral(l *lexer) bool {
 
 // innermost returns the kind of the latest bracket that is still open.
 func (l *lexer) innermost() byte {
-	if len(l.open) == 0 {
-		return tokNone
+	if i := l.enclosing(); i >= 0 {
+		return l.toks[i].kind
 	}
-	return l.toks[l.open[len(l.open)-1]].kind
+	return tokNone
 }
 
 // shellWord makes square brackets of "case" and "esac", between which ")" closes nothing.

@@ -3,7 +3,7 @@ package outline
 import "strings"
 
 const (
-	sqlRoutines = "function procedure proc trigger package event body"
+	sqlRoutines = "function procedure proc trigger package event"
 	sqlObjects  = sqlRoutines + " table view type domain index sequence schema database extension policy rule aggregate " +
 		"operator role user cast server publication statistics collation"
 )
@@ -11,12 +11,19 @@ const (
 // An sqlFinder cuts a script into statements.
 type sqlFinder struct {
 	*scanner
+	lower     string // the source with its ASCII letters in lower case
 	delimiter string // set by MySQL's DELIMITER; "" for ";"
 	batched   bool   // the script has lines of GO or "/", to which a routine runs
 }
 
 func findSQL(s *scanner) {
-	f := &sqlFinder{scanner: s}
+	lower := []byte(s.src)
+	for i, c := range lower {
+		if isLetter(c) {
+			lower[i] |= 'a' - 'A'
+		}
+	}
+	f := &sqlFinder{scanner: s, lower: string(lower)}
 	for i := range s.toks {
 		f.batched = f.batched || f.isSeparator(i) && (s.kind(i) != '/' || s.kind(i-1) == ';')
 	}
@@ -40,13 +47,13 @@ func (f *sqlFinder) word(i int) string {
 	if f.kind(i) != tokWord {
 		return ""
 	}
-	return strings.ToLower(f.text(i))
+	return f.lower[f.toks[i].start:f.toks[i].end]
 }
 
 func (f *sqlFinder) endsBatch(i int) bool { return f.batched && f.isSeparator(i) }
 
 func (f *sqlFinder) isSeparator(i int) bool {
-	return f.fresh(i) && (f.fresh(i+1) || f.kind(i+1) == tokNone) && (f.kind(i) == '/' || strings.EqualFold(f.text(i), "go"))
+	return f.fresh(i) && (f.fresh(i+1) || f.kind(i+1) == tokNone) && (f.kind(i) == '/' || f.word(i) == "go")
 }
 
 // statement records the statement at first, and returns its last token. One that creates nothing
@@ -55,7 +62,7 @@ func (f *sqlFinder) statement(first int) int {
 	m := mark{kind: KindStatement, first: first, at: first, body: first}
 	object := f.object(first)
 	word := f.word(object)
-	m.last = f.statementLast(first, has(sqlRoutines, word), f.batched)
+	m.last = f.statementLast(first, has(sqlRoutines, word) || word == "type" && f.word(object+1) == "body", f.batched)
 	if object < 0 || object >= m.last {
 		if f.multiline(first, m.last) {
 			m.name = f.between(first, min(f.lineLast(first), first+3, m.last))
@@ -151,7 +158,7 @@ func (f *sqlFinder) object(first int) int {
 
 // objectName returns the last part of a qualified name, without quotes.
 func (f *sqlFinder) objectName(i int) (int, string) {
-	for has("if not exists concurrently body on", f.word(i)) {
+	for has("if not exists concurrently on", f.word(i)) || has("package_body type_body event_trigger", f.word(i-1)+"_"+f.word(i)) {
 		i++
 	}
 	for j := i; j == i || f.touches(j) && !isOneOf(f.kind(j), "(;"); j = f.next(j) {

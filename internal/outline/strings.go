@@ -2,6 +2,17 @@ package outline
 
 import "strings"
 
+// A quote is one way of writing a string.
+type quote struct {
+	open, close string
+	hole        string // opens interpolated code, which runs to the partner of its bracket
+	nests       bool   // brackets like the one that ends open come in pairs within
+	formats     bool   // a hole may end in ":format", and a doubled brace is plain text
+	raw         bool   // a backslash is plain text
+	doubled     bool   // the closer is escaped by doubling it
+	multiline   bool
+}
+
 // quoted reads the string that q opens here. One that never closes breaks the file.
 func (l *lexer) quoted(q *quote) {
 	if l.tryQuoted(q) {

@@ -11,21 +11,22 @@ func findSwift(s *scanner) {
 		switch m.kind {
 		case KindMethod:
 			m.at = keyword
-			return inType && s.text(keyword-1) != "case" && s.bodyOrLineEnd(m, keyword+1)
+			s.bodyOrLineEnd(m, keyword+1)
+			return inType && s.text(keyword-1) != "case"
 		case KindFunction:
 			return s.swiftFunction(m)
 		case KindVariable:
 			if in >= 0 && !inType || s.kind(m.at) != tokWord || s.among(keyword-1, "if guard while case") || s.kind(keyword-1) == ',' {
 				return false
 			}
-			if s.bodyOrLineEnd(m, m.at+1); s.kind(m.body) == '{' {
+			if s.bodyOrLineEnd(m, m.at+1) {
 				m.kind = KindProperty
 			}
 			return !inType || m.kind == KindProperty || s.multiline(keyword, m.last)
 		}
 		if m.kind == KindImpl && s.kind(m.at) == '[' {
 			m.name = s.between(m.at, s.partner(m.at))
-			return s.bodyOrLineEnd(m, m.at) && s.kind(m.body) == '{'
+			return s.bodyOrLineEnd(m, m.at)
 		}
 		if s.kind(m.at) != tokWord || s.fresh(m.at) || s.lang.kindOf(s.text(m.at)) != "" || s.among(m.at, s.lang.modifiers+" in") {
 			return false
@@ -33,7 +34,7 @@ func findSwift(s *scanner) {
 		for m.kind == KindImpl && s.kind(m.at+1) == '.' {
 			m.at += 2
 		}
-		return s.bodyOrLineEnd(m, m.at+1) && (m.kind == KindType || s.kind(m.body) == '{')
+		return s.bodyOrLineEnd(m, m.at+1) || m.kind == KindType
 	})
 }
 
@@ -44,5 +45,6 @@ func (s *scanner) swiftFunction(m *mark) bool {
 		last = s.next(last)
 	}
 	m.name = strings.Trim(s.between(m.at, last), "`")
-	return s.kind(s.pastAngles(last+1)) == '(' && s.bodyOrLineEnd(m, last+1)
+	s.bodyOrLineEnd(m, last+1)
+	return s.kind(s.pastAngles(last+1)) == '('
 }

@@ -102,7 +102,8 @@ GRAMMARS = {
         ".cc .cpp .cxx .hh .hpp .h",
         "cpp",
         C
-        + named("alias_declaration namespace_definition")
+        + named("alias_declaration")
+        + "(namespace_definition name: (_)? @name) @decl"
         + "(class_specifier name: (_) @name body: (_)) @decl (field_declaration declarator: (_) @name) @decl",
     ),
     "C#": Grammar(
@@ -147,10 +148,10 @@ GRAMMARS = {
         ".sql",
         "sql",
         "".join(
-            f"(program (statement (create_{what} (keyword_{what.split('_')[-1]}) . (object_reference name: (_) @name))) @decl)"
+            f"(statement (create_{what} (keyword_{what.split('_')[-1]}) . (object_reference name: (_) @name))) @decl"
             for what in "table view materialized_view function trigger type sequence".split()
         )
-        + "(program (statement [(create_table (keyword_exists)) (create_index)]) @decl)",
+        + "(statement [(create_table (keyword_exists)) (create_index)]) @decl",
     ),
     "Markdown": Grammar(".md", "markdown", "[(atx_heading) (setext_heading)] @decl"),
     "JSON": Grammar(".json", "json", "(document (object (pair key: (_) @name) @decl))"),
@@ -160,8 +161,6 @@ GRAMMARS = {
 
 # A declaration starts where these parents do, if it is what they wrap.
 WRAPPERS = {"decorated_definition", "template_declaration", "export_statement", "ambient_declaration", "friend_declaration"}
-# These siblings belong to the declaration that follows them.
-PREFIXES = {"attribute_item", "decorator"}
 
 
 @cache
@@ -239,14 +238,24 @@ def is_local(node: Node) -> bool:
     return parent is not None and parent.type == "compound_statement"
 
 
+def is_prefix(node: Node) -> bool:
+    """Tell whether node belongs to the declaration after it.
+
+    At the top level, the Kotlin grammar often reads @Name("x") as an annotation on the expression ("x").
+    """
+    return node.type in ("attribute_item", "decorator") or (
+        node.type == "annotated_expression" and node.parent is not None and node.parent.type == "source_file"
+    )
+
+
 def first_node(node: Node) -> Node:
     if node.type == "variable_declarator" and node.parent and node.parent.named_children[0] == node:
         node = node.parent
     while node.parent and node.parent.type in WRAPPERS:
         node = node.parent
     before = node.prev_named_sibling
-    while before and (before.type in PREFIXES or "comment" in before.type):
-        if before.type in PREFIXES:
+    while before and (is_prefix(before) or "comment" in before.type):
+        if is_prefix(before):
             node = before
         before = before.prev_named_sibling
     return node
@@ -255,7 +264,7 @@ def first_node(node: Node) -> Node:
 def last_byte(node: Node, source: bytes) -> int:
     """Return the offset of the last byte of node that is neither a comment nor space."""
     end = node.end_byte
-    while node.children:
+    while node.children and node.type != "block_scalar":
         *rest, node = node.children
         while "comment" in node.type and rest:
             *rest, node = rest

@@ -41,6 +41,17 @@ it's not code {
 
 void (*on_signal(int n))(int) { return 0; }
 
+int both(int a)
+{
+    if (a &&
+#ifdef FAST
+        (a > 1)) {
+#else
+        (a > 2)) {
+#endif
+    }
+}
+
 int old_style(a, b)
     int a;
     char *b;

@@ -1,4 +1,5 @@
 using System;
+[assembly: Visible("Tests")]
 
 namespace Leases
 {

@@ -22,6 +22,8 @@ app.get("/leases", (request, response) => {
   response.end();
 });
 
+find("#close").onclick = () => {};
+
 module.exports = class Store {
   static count = 0;
   constructor() {

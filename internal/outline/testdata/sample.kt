@@ -37,6 +37,9 @@ fun interface Clock {
     fun now(): Long
 }
 
+fun known(name: String) = name in
+    names
+
 enum class Mode { READ, WRITE }
 
 suspend fun <T> List<T>?.`first or none`(pick: (T) -> Unit = {}): T? {

@@ -32,6 +32,10 @@ module Leases
 
     private
 
+    def each
+      ::File.* if owner
+    end
+
     def /(other)
       begin
         (1..2).each { |n| n.end }

@@ -36,5 +36,8 @@ public final class Lease<T>: Base
 }
 
 extension Lease.Mode {
-    indirect enum Step { case `default`, next(Step) }
+    indirect enum Step {
+        case `default`, dynamic(Step)
+        func next() {}
+    }
 }
