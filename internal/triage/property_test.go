@@ -2,6 +2,7 @@ package triage
 
 import (
 	"flag"
+	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"strings"
@@ -92,6 +93,26 @@ func TestAnyMixtureOfLogsIsDigestedFaithfully(t *testing.T) {
 			rt.Fatalf("two digests of one output:\n%s\n%s", r.Text, again.Text)
 		}
 	})
+}
+
+// Pieces of the tables, shuffled, reach corners that neither real logs nor random bytes do.
+func TestAnySoupOfMarksIsDigestedFaithfully(t *testing.T) {
+	pieces := strings.Split("\n|\n|\n|\n|\n|\n| |  |\t|\r|:|1|0|a.go|/|(|)|[|]|\"|'|>|-|+|^|#|%|.|...|×|✓|\xe2|\x1b[31m|12:00:00|{\"Output\":\"|\"}|--> |at |line |error|FAIL|ok|INFO|tests|expected", "|")
+	for _, r := range rows {
+		pieces = append(pieces, "\n"+strings.NewReplacer("*", "x", "%", "7").Replace(r.pattern))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := range 1000 {
+		var output strings.Builder
+		for range random.IntN(150) {
+			output.WriteString(pieces[random.IntN(1+random.IntN(len(pieces)))])
+		}
+		o := options([]string{"make", "./job", "pytest -s --cov"}[n%3], n%2)
+		o.Force, o.Policy.MinLines = n%5 > 1, 0
+		if r := digest(t, output.String(), o); r.Text != "" {
+			checkFaithful(t, output.String(), r, o)
+		}
+	}
 }
 
 func FuzzDigest(f *testing.F) {

@@ -142,20 +142,17 @@ func (s *scanner) symbol(i int) int {
 func (s *scanner) word(start int) int {
 	body, hash := s.body, uint32(hashSeed)
 	end, digits, capitals, underscores := start, 0, 0, 0
-	for ; end < len(body); end++ {
-		b := body[end]
-		if b-'a' >= 26 {
-			if isDigit(b) {
-				digits++
-			} else if isUpper(b) {
-				capitals++
-			} else if b == '_' {
-				underscores++
-			} else if !isWordByte(b) {
-				break
-			}
+	for ; end < len(body) && isWordByte(body[end]); end++ {
+		switch b := body[end]; {
+		case b >= 'a':
+		case isDigit(b):
+			digits++
+		case b == '_':
+			underscores++
+		default:
+			capitals++
 		}
-		hash = mix(hash, uint32(b|0x20))
+		hash = mix(hash, uint32(body[end]|0x20))
 	}
 	var meaning sense
 	switch length := end - start; {

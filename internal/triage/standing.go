@@ -1,0 +1,89 @@
+package triage
+
+// A standing is what a block's lines lose for its doubt, or for repeating another.
+type standing struct {
+	head, core, rest worth
+}
+
+// dropped is a loss that no line survives.
+const dropped worth = 1000
+
+// doubt is what every line of a block loses because it may not be the failure.
+func (r *ranking) doubt(b *block) worth {
+	head := &r.lines[b.first]
+	var loss worth
+	switch {
+	case r.survived(b):
+		loss = 520
+	case b.kind == named, b.kind == reported && r.failed:
+	case b.kind == reported:
+		loss = 100
+	case b.kind == found && (head.indent == 0 || r.failed && (r.best >= found || b.first > r.lastPass)):
+		loss = 40
+	case b.kind == relayed:
+		loss = 60
+	case b.kind == logged && r.failed && r.best >= logged:
+		loss = 60
+	case b.kind == logged && r.failed && b.first > r.lastPass && !r.chatter(head):
+		loss = 150
+	case b.kind == logged && r.roles[passed]+r.roles[tally] == 0:
+		loss = 250
+	case b.kind == warned && r.chatter(head) && r.roles[passed] > 0:
+		loss = 700
+	case b.kind == warned && r.failed && r.best >= logged:
+		loss = 100
+	case b.kind == warned && !r.failed:
+		loss = 140
+	case b.kind == warned:
+		loss = 520
+	case b.kind == hinted && r.failed && r.best > found:
+		loss = 400
+	case b.kind == hinted && r.roles[passed]+r.roles[tally] > 0 && r.best <= reported:
+		loss = 640
+	default:
+		loss = 520
+	}
+	if b.kind == warned && head.has(serious) {
+		loss -= 60
+	}
+	if head.has(elsewhere) {
+		loss = max(loss+200, 620)
+	}
+	if b.kind >= logged { // the later, the likelier
+		loss += worth(40 * (r.end - min(b.first, r.end)) / max(1, r.end))
+	}
+	return loss
+}
+
+// survived reports whether b is an error that keeps coming while tests go on passing.
+func (r *ranking) survived(b *block) bool {
+	return b.kind == reported && b.familyTotal >= 3 && b.first < r.lastPass && (r.best == named || !r.failed) && !r.lines[b.first].has(located)
+}
+
+func (r *ranking) standingOf(b *block) standing {
+	loss := r.doubt(b)
+	nth := worth(min(b.sameFamily, 40))
+	switch {
+	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted, b.kind == hinted && r.lines[b.first].has(elsewhere):
+		return standing{dropped, dropped, dropped}
+	case b.cause == 0 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
+		return standing{loss + 510 + nth, dropped, dropped}
+	case b.cause == 0:
+		return standing{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
+	case b.sameFamily == 0: // the more failures there are, the less room for the details of each
+		return standing{loss, loss, loss + worth(min(max(0, r.titles[1]-4)*15, 100))}
+	case b.kind > found && (b.kind != warned || !r.failed || r.best < logged):
+		if b.sameCause > 0 && !r.lines[b.first].has(located) {
+			return standing{dropped, dropped, dropped}
+		}
+		return standing{loss + 300 + nth*10, loss + 300 + nth*10, dropped}
+	case b.sameCause == 0 || b.causeTotal <= 4:
+		return standing{loss + nth*3, loss + nth*3, loss + min(nth*45, 300)}
+	}
+	r.repeats++
+	nth = worth(min(b.sameCause, 40))
+	if b.kind == named {
+		return standing{loss + 420 + nth*6, loss + 440 + nth*15, dropped}
+	}
+	return standing{loss + 430 + nth*15, loss + 430 + nth*15, dropped}
+}
