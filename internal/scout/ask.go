@@ -164,5 +164,11 @@ func worthCiting(places []*finding) []*finding {
 	slices.SortStableFunc(places, func(a, b *finding) int {
 		return cmp.Or(cmp.Compare(oneIf(b.declares), oneIf(a.declares)), cmp.Compare(oneIf(b.picked), oneIf(a.picked)))
 	})
-	return places
+	cited := map[Citation]bool{} // declarations can share a line, and a file can be named twice
+	return slices.DeleteFunc(places, func(p *finding) bool {
+		c := Citation{p.doc.path, p.span}
+		repeat := cited[c]
+		cited[c] = true
+		return repeat
+	})
 }

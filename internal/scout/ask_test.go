@@ -106,3 +106,11 @@ func TestAskSkipsSecretAndBinaryFiles(t *testing.T) {
 		t.Errorf("answer:\n%s", a.Text)
 	}
 }
+
+func TestMatchInALongLineIsQuotedOnce(t *testing.T) {
+	file := File{Path: "a.js", Source: []byte(strings.Repeat("var a=1;", 900) + "var needleHere=2;\n")}
+	a := Ask(t.Context(), Question{Query: "needleHere", Files: []File{file, file}})
+	if len(a.Citations) != 1 || !strings.Contains(a.Text, " chars]") || !strings.Contains(a.Text, "var needleHere=2;") {
+		t.Errorf("answer:\n%s", a.Text)
+	}
+}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// outlinePercent is the most of a view's text that the outline may take.
+	// outlinePercent is the most of a view's text that the outline may take from likely pieces.
 	outlinePercent = 70
 	// minSliceChars is the least for which the head gives up its place in the Read result.
 	minSliceChars = 1200
@@ -28,7 +28,11 @@ type chooser struct {
 func (d *document) view(head excerpt.Span, ranking []float64, budget, aim int) Result {
 	headCost := len(d.result(head, head, "", nil).String())
 	room := min(budget-headCost, host.ContextChars)
-	l := d.list((room-len(d.header(listing{}, head)))*outlinePercent/100, ranking)
+	limit := room - len(d.header(listing{}, head))
+	if aim == budget {
+		limit = limit * outlinePercent / 100
+	}
+	l := d.list(limit, ranking)
 	c := newChooser(d, l, ranking)
 
 	slice, taken := head, make([]bool, len(d.pieces))

@@ -2,6 +2,7 @@ package scout
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -63,17 +64,24 @@ func (d *document) list(limit int, ranking []float64) listing {
 	return l
 }
 
-// mostWanted keeps the outer levels that fit and, of the next level, the entries that rank highest.
-func (d *document) mostWanted(l listing, limit int, ranking []float64) []entry {
-	entries := slices.Clone(l.entries)
-	slices.SortStableFunc(entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(ranking[d.pieceAt(b.nameLine)], ranking[d.pieceAt(a.nameLine)]))
+// mostWanted keeps the outer levels that fit. Of the next level it keeps the entries that stand out
+// in the ranking, and then some spread over the whole file.
+func (d *document) mostWanted(l listing, limit int, ranking []float64) (entries []entry) {
+	outstanding := 2 * slices.Sorted(slices.Values(ranking))[len(ranking)/2]
+	value := make([]float64, len(l.entries))
+	order := make([]int, len(l.entries))
+	for i, e := range l.entries {
+		value[i], order[i] = max(outstanding, ranking[d.pieceAt(e.nameLine)]), i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(l.entries[a].depth, l.entries[b].depth), cmp.Compare(value[b], value[a]),
+			cmp.Compare(bits.Reverse(uint(a)), bits.Reverse(uint(b))))
 	})
-	for i, e := range entries {
-		if limit -= d.entryCost(e, l.brief) + gapChars/2; limit < 0 {
-			entries = entries[:i]
+	for _, i := range order {
+		if limit -= d.entryCost(l.entries[i], l.brief) + gapChars; limit < 0 {
 			break
 		}
+		entries = append(entries, l.entries[i])
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.First, b.First) })
 	return entries

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/secrets"
@@ -30,6 +31,7 @@ type finding struct {
 	terms     []int32 // the question's terms that it holds
 	best      int     // the line that holds most of them
 	bestValue int
+	match     string // a symbol on that line
 	score     float64
 
 	declares bool // it is the declaration of a symbol
@@ -172,7 +174,7 @@ func (f searched) findings(table *termTable, literals []string) []*finding {
 // note takes in line n.
 func (f *finding) note(n int, lower string, table *termTable, literals []string) {
 	const inAnyCase, exactly = 100, 1000
-	value, line := 0, f.doc.line(n)
+	value, match, line := 0, "", f.doc.line(n)
 	var seen []int32
 	scanTerms(line, true, func(x term) {
 		if t, ok := table.find(x); ok && !slices.Contains(seen, t) {
@@ -185,12 +187,12 @@ func (f *finding) note(n int, lower string, table *termTable, literals []string)
 	})
 	for _, literal := range literals {
 		if strings.Contains(lower, strings.ToLower(literal)) {
-			f.literal = true
+			f.literal, match = true, literal
 			value += inAnyCase + exactly*int(oneIf(hasWord(line, literal)))
 		}
 	}
 	if value > f.bestValue || value > 0 && value == f.bestValue && n == f.line {
-		f.best, f.bestValue = n, value
+		f.best, f.bestValue, f.match = n, value, match
 	}
 }
 
@@ -238,7 +240,14 @@ func (f *finding) summary() string {
 	return text
 }
 
+// quote is line n or, if that is long, its start or the part around the match.
 func (f *finding) quote(n int) string {
-	line := strings.TrimSpace(f.doc.line(n))
-	return excerpt.Printable(clip(secrets.Redact(line), candidateChars))
+	line, skipped := secrets.Redact(strings.TrimSpace(f.doc.line(n))), ""
+	if at := strings.Index(line, cmp.Or(f.match, f.name)); at > candidateChars {
+		for at -= candidateChars / 4; at > 0 && !utf8.RuneStart(line[at]); {
+			at--
+		}
+		line, skipped = line[at:], excerpt.Cut(utf8.RuneCountInString(line[:at]))
+	}
+	return skipped + excerpt.Printable(clip(line, candidateChars))
 }

@@ -133,6 +133,9 @@ func TestOverflowingOutlineIsFolded(t *testing.T) {
 		!excerpt.Covers(flat.Shown, stepSpan(2222)) {
 		t.Errorf("view:\n%s", flat)
 	}
+	if guess := checkedView(t, request(storePath, goSource(3000), talk())); !strings.Contains(guess.Text, stepName(2048)) {
+		t.Errorf("the entries are not spread over the file:\n%s", guess)
+	}
 }
 
 func TestUnbalancedFileHasNoRanges(t *testing.T) {
