@@ -11,6 +11,8 @@ import (
 const (
 	// outlinePercent is the most of a view's text that the outline may take from likely pieces.
 	outlinePercent = 70
+	// minGuessChars is the room for pieces beside an outline that is itself as long as the aim.
+	minGuessChars = 1500
 	// minSliceChars is the least for which the head gives up its place in the Read result.
 	minSliceChars = 1200
 )
@@ -48,13 +50,13 @@ func (d *document) view(head excerpt.Span, ranking []float64, budget, aim int) R
 		}
 	}
 
-	unspent := max(0, room-(aim-d.cost(slice)))
 	render := func() string { return d.render(l, d.spansOf(taken), slice) }
 	text := render()
 	for len(text) > room && len(l.entries) > 0 { // gaps between entries cost more than foreseen
 		l = d.list(d.listingCost(l)*3/4, ranking)
 		text = render()
 	}
+	unspent := max(0, room-max(aim-d.cost(slice), len(text)+minGuessChars))
 	// Costs are estimates, so the text is measured after each round, and the round undone from its
 	// end until it fits.
 	for range 2 {

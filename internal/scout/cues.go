@@ -68,6 +68,9 @@ const (
 	voiceChars   = 32 << 10
 )
 
+// shortPrompt is the length in bytes below which every word of a prompt is taken to matter.
+const shortPrompt = 1000
+
 // recentReads is how many of the files read last give cues.
 const recentReads = 2
 
@@ -104,6 +107,10 @@ func (c *cues) digest(passages []passage) {
 	c.file.strict = slices.ContainsFunc(passages, func(p passage) bool { return c.file.namedInFull(p.text) })
 	for _, p := range passages {
 		c.read(p)
+	}
+	// A short prompt that names no file is about whichever file the model opens for it.
+	if len(c.prompt) < shortPrompt && len(slices.Collect(c.file.mentions(c.prompt))) == 0 {
+		c.terms.add(c.prompt, aboutFile, 1, false)
 	}
 }
 

@@ -32,10 +32,9 @@ const pieceOverhead = 40
 // conflicts, lines just pointed at, and declarations that a short prompt names.
 func (d *document) pin(ranking []float64, all []signals, c *cues) bool {
 	const (
-		longest     = 150 // lines
-		fresh       = 0.7 // the weight of this turn's last few steps
-		fewHits     = 8
-		shortPrompt = 1000
+		longest = 150 // lines
+		fresh   = 0.7 // the weight of this turn's last few steps
+		fewHits = 8
 	)
 	var spans, hits []excerpt.Span
 	for _, p := range c.places {
@@ -52,9 +51,9 @@ func (d *document) pin(ranking []float64, all []signals, c *cues) bool {
 	}
 	if len(c.prompt) < shortPrompt {
 		var named termTable
-		named.add(c.prompt, fromUser, 1, false)
+		named.add(c.prompt, fromUser, 1, true) // "renew is broken" names renew
 		for _, decl := range d.decls {
-			if _, ok := named.find(nameTerm(decl.Name)); ok && decl.Span.Len() <= longest {
+			if _, ok := named.find(nameTerm(decl.Name)); ok && decl.Span.Len() <= longest && !isQuestionWord(decl.Name) {
 				spans = append(spans, decl.Span)
 			}
 		}

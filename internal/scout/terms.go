@@ -77,7 +77,7 @@ func scanTerms(text string, code bool, visit func(term)) {
 			} else {
 				visit(stemTerm(word))
 			}
-			if code || quoted || compound || strings.HasPrefix(text[end:], "(") {
+			if code || quoted || compound || isDigit(word[len(word)-1]) && !isDigit(word[0]) || strings.HasPrefix(text[end:], "(") {
 				visit(newTerm(hash, identifier))
 			}
 		}

@@ -70,6 +70,15 @@ func TestOddNamesAreFoundInCues(t *testing.T) {
 	}
 }
 
+func TestPlainNamesAndWordsCountBesideALongOutline(t *testing.T) {
+	for name, prompt := range map[string]string{"Step250": "Step250 is wrong", "renew": "renew is broken", "retryBackoff": "the retries back off too slowly"} {
+		source := strings.ReplaceAll(goSource(300), stepName(251), name)
+		if r := checkedView(t, request(storePath, source, talk().Prompt(prompt))); !excerpt.Covers(r.Shown, stepSpan(251)) {
+			t.Errorf("%s: shown = %v", prompt, r.Shown)
+		}
+	}
+}
+
 func TestViewIsSmallerWhenNothingPointsAtTheFile(t *testing.T) {
 	guess := checkedView(t, request(storePath, goSource(60), talk()))
 	focused := checkedView(t, request(storePath, goSource(60), talk().Prompt("fix store.go")))

@@ -4,24 +4,24 @@ package scout
 // Fit them again after changing a signal or the size of a piece.
 var weights = signals{
 	// Shared terms, as identifiers, stems and phrases.
-	0.56, 0.63, 0.25, // aboutFile
-	0.78, 0.25, 0.25, // fromUser
-	1.56, 0.53, 0.25, // fromModel
-	0.48, 0.25, 0.25, // inSearch
+	0.78, 0.37, 0.25, // aboutFile
+	0.68, 0.25, 0.25, // fromUser
+	1.49, 0.53, 0.25, // fromModel
+	0.41, 0.25, 0.25, // inSearch
 	0.25, 0.25, 0.25, // inOtherFile
 	0.25, 0.25, 0.25, // inResult
 
-	sigNamed: 1.05, 0.56, 0.30, 0.48, 0.25, 0.25, // by voice, as above
+	sigNamed: 1.05, 0.48, 0.25, 0.52, 0.25, 0.25, // by voice, as above
 
-	sigPointed: 0.66, 0.25, 0.25, 0.25, // bySpeech, byFailure, bySearch, byRead
-	sigNear: 1.20, 0.27, 0.25, 0.25,
+	sigPointed: 0.67, 0.25, 0.25, 0.25, // bySpeech, byFailure, bySearch, byRead
+	sigNear: 1.22, 0.28, 0.26, 0.25,
 
 	sigSameDecl: 0.25,
-	sigNameSaid: 1.05,
-	sigImports:  0.84,
-	sigLast:     0.85,
+	sigNameSaid: 1.03,
+	sigImports:  0.82,
+	sigLast:     0.84,
 	sigLastTest: 0.79,
-	sigOpens:    -0.19,
-	sigConflict: 1.29,
-	sigSize:     -0.34,
+	sigOpens:    -0.18,
+	sigConflict: 1.21,
+	sigSize:     -0.32,
 }
