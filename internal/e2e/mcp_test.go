@@ -97,3 +97,14 @@ func TestAnIsolatedSubagentHasItsOwnWorkspace(t *testing.T) {
 	}
 	has(t, main.Results[1].Text, "workspace: "+c.Project+" ")
 }
+
+func TestWithTheSandboxOnARealBuildRunsConfined(t *testing.T) {
+	c := withServer(t)
+	addGoModule(c)
+	c.Write("Makefile", "check:\n\t@touch $$HOME/escaped\n")
+	c.Write(filepath.Join(c.Home, ".claude", "settings.json"), `{"sandbox":{"enabled":true,"enableWeakerNestedSandbox":true}}`)
+	r := c.Play(Allow(toolPrefix+"local_exec_and_triage"), execOf("make check"),
+		Call(toolPrefix+"local_exec_and_triage", `{"command":"go test ./...","working_dir":"lease"}`))
+	has(t, r[0].Text, "(sandboxed", "Read-only file system")
+	has(t, r[1].Text, "(sandboxed", `owner = "", want "node-b"`)
+}

@@ -105,6 +105,7 @@ func TestFlagsThatRunSomethingElseAreRefused(t *testing.T) {
 		"dotnet build -p:PreBuildEvent=x", "ctest -S x.cmake", "rspec -rx", "swift build -Xswiftc x")
 	wantRefused(t, r, "other code", "jest --env ./x.js", "eslint -f ./x.js", "npm test -- --reporter=./x.js", "dotnet build -l:x.dll")
 	wantRefused(t, r, "something else", "make test SHELL=x", "make 'X=$(shell id)'", "make 'X!=1'", "mvn test -DargLine=x", "mvn test -D jvm=x")
+	wantRefused(t, r, "--graph", "git log --graph -p")
 	wantRefused(t, r, "from a file", "pytest @args", "tsc @args", "mypy @args")
 	wantRefused(t, r, "Bash", "dotnet build /p:X=y", "cmake --build b -- SHELL=x",
 		"git diff --no-index a b", "git diff --output=x", "git log --output x", "git diff --ext-diff", "git diff --outp=x", "git log -L1,2:.env", "git diff --no-prefix")

@@ -70,7 +70,7 @@ func (r Runner) withholdPatches(dir string, output []byte) []byte {
 			line, inHunk = []byte(excerpt.Header+" The changes are withheld: this file is secret, denied or outside the workspace.\n"), true
 		case hidden && inHunk && strings.IndexByte("+- \\@\n", line[0]) >= 0:
 			continue
-		case inHunk:
+		case bytes.HasPrefix(line, []byte("commit ")): // a warning, by contrast, can interrupt a hunk
 			hidden, inHunk = false, false
 		}
 		kept = append(kept, line...)

@@ -135,6 +135,14 @@ func TestGitWithholdsClosedFilesWhenItComparesFolders(t *testing.T) {
 	}
 }
 
+func TestAHunkStaysWithheldAfterAWarningOrAGap(t *testing.T) {
+	r := runnerIn(t, testbed.New(t))
+	const output = "diff --git a/.env b/.env\n@@ -1 +1 @@\n-HIDDEN\nwarning: x\n+HIDDEN\ncommit 1\n    shown\n" + droppedMark + "9 bytes.\n+HIDDEN\n"
+	if got := string(r.withholdPatches(r.Workspace.Root, []byte(output))); strings.Contains(got, "HIDDEN") || !strings.Contains(got, "shown") {
+		t.Errorf("printed:\n%s", got)
+	}
+}
+
 func FuzzPatchNames(f *testing.F) {
 	f.Add("a b/c")
 	f.Fuzz(func(t *testing.T, name string) {

@@ -43,10 +43,11 @@ func TestAccess(t *testing.T) {
 		"additionalDirectories": [%q]}}`, filepath.Dir(shared)))
 	for name, target := range map[string]string{
 		"out.txt": outside, "away": filepath.Dir(outside), "dangling": filepath.Join(bed.Home, "new"), "harmless.txt": ".env",
-		"prod.env": "a.go", "public": "private", "hooks": ".git", "same.go": "a.go", "alias.go": "a.go",
+		"prod.env": "a.go", "public": "private", "hooks": ".git", "same.go": "a.go", "alias.go": "a.go", "private/link.go": "../a.go",
 	} {
 		link(t, target, bed.Path(name))
 	}
+	bed.Setenv("XDG_STATE_HOME", bed.Path("state"))
 	w := open(t, bed, "")
 	for _, c := range []struct {
 		path        string
@@ -59,7 +60,7 @@ func TestAccess(t *testing.T) {
 		{"away/../a.go", ErrOutside, ErrOutside}, {"dangling", ErrOutside, ErrOutside}, {"none/../away/x", ErrOutside, ErrOutside},
 		{".env", ErrSecret, ErrSecret}, {"harmless.txt", ErrSecret, ErrSecret}, {"prod.env", ErrSecret, ErrSecret},
 		{"private/a.go", ErrDenied, ErrDenied}, {"public/a.go", ErrDenied, ErrDenied}, {"alias.go", ErrDenied, ErrDenied},
-		{"gen/a.go", nil, ErrDenied},
+		{"public/link.go", ErrDenied, ErrDenied}, {"gen/a.go", nil, ErrDenied}, {"state/spillway/workspaces/x.json", nil, ErrProtected},
 		{".git/hooks/pre-commit", nil, ErrProtected}, {"hooks/config", nil, ErrProtected}, {".Claude/settings.json", nil, ErrProtected},
 		{".mcp.json", nil, ErrProtected}, {"sub/spillway.toml", nil, ErrProtected}, {".vscode/tasks.json", nil, ErrProtected},
 	} {
