@@ -156,9 +156,11 @@ func TestBashDenyRulesHold(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write(".claude/settings.json", `{"permissions": {"deny": ["Bash(go test:*)", "Bash(pytest:*)", "Bash(npx jest *)", "Bash(fetcher:*)"]}}`)
 	link(t, bed.Write("tools/fetcher", "#!/bin/sh\n"), bed.Path("node_modules/.bin/eslint"))
+	link(t, bed.Path("tools/fetcher"), filepath.Join(bed.Home, "bin", "cargo"))
+	bed.Setenv("PATH", filepath.Join(bed.Home, "bin"))
 	r := runnerIn(t, bed)
 	wantRefused(t, r, "denied by Claude Code's settings", "go test ./...", `"go"  'test'`, "python -m pytest", "uv run pytest -q", "npx jest a", "eslint .")
-	wantAllowed(t, r, "go vet ./...")
+	wantAllowed(t, r, "go vet ./...", "cargo test")
 	if _, err := r.Trusted(bed.Project, "go", "test"); !errors.Is(err, ErrRefused) {
 		t.Errorf("a trusted command got past a deny rule: %v", err)
 	}

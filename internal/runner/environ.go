@@ -126,6 +126,9 @@ func (r Runner) find(dir string, argv []string) (Command, error) {
 	if c.Program == "" {
 		return c, fmt.Errorf("%s is %w, or not on PATH; install it, or store its folder with extra_path_entries in agy_configure_workspace", argv[0], ErrNotFound)
 	}
+	if slices.Contains(filepath.SplitList(r.getenv("PATH")), filepath.Dir(c.Program)) {
+		return c, nil // the user's own links are what they say, as cargo is though it leads to rustup
+	}
 	target, err := workspace.Resolve(dir, c.Program)
 	if err != nil {
 		return c, err
