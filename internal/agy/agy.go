@@ -91,6 +91,8 @@ func (c Client) command(dir string, args ...string) *exec.Cmd {
 		cmd = exec.Command("node", append([]string{c.Path}, args...)...)
 	}
 	cmd.Dir, cmd.Env = dir, c.Env
+	// The tree is killed when the call ends, which must not catch agy replacing itself.
+	cmd.Env = append(cmd.Environ(), "AGY_CLI_DISABLE_AUTO_UPDATE=true")
 	return cmd
 }
 

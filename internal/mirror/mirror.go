@@ -19,6 +19,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // A Config says what to copy, and where.
@@ -105,12 +107,16 @@ func (m *Mirror) Files(yield func(name string) bool) {
 	}
 }
 
-// Prune removes the copies in a store that have not been synced for a while.
+// Prune removes the copies in a store whose source is gone, as worktrees often are, or that have
+// not been synced for a while.
 func Prune(store string, unused time.Duration) {
 	entries, _ := os.ReadDir(store) // what cannot be listed can wait
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > unused {
-			_ = wipe(filepath.Join(store, entry.Name()))
+		home := filepath.Join(store, entry.Name())
+		source, _ := disk.Read(filepath.Join(home, sourceFile), 1<<16) // "" does not exist either
+		_, gone := os.Stat(string(source))
+		if info, err := entry.Info(); gone != nil || err == nil && time.Since(info.ModTime()) > unused {
+			_ = wipe(home)
 		}
 	}
 }

@@ -225,6 +225,22 @@ func TestACopyAlwaysEqualsItsSource(t *testing.T) {
 	})
 }
 
+func TestPrune(t *testing.T) {
+	s := newSite(t, "used/a", "a", "idle/a", "a", "gone/a", "a")
+	copies := map[string]*Mirror{}
+	for _, name := range []string{"used", "idle", "gone"} {
+		s.source = s.Path(name)
+		copies[name] = s.sync()
+	}
+	s.must(errors.Join(os.RemoveAll(s.Path("gone")), os.Chtimes(copies["idle"].home, time.Time{}, time.Now().Add(-2*time.Hour))))
+	Prune(copies["used"].Store, time.Hour)
+	for name, m := range copies {
+		if m.exists() != (name == "used") {
+			t.Errorf("%s: kept %v", name, m.exists())
+		}
+	}
+}
+
 func FuzzManifest(f *testing.F) {
 	f.Add(manifestFormat + "\x00/top\x00key\x000\x000\x00f\x00a\x00-ff\x001\x002\x00end\x00\x00\x000\x000\x00")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -20,6 +20,7 @@ import (
 // The files in a copy's home.
 const (
 	manifestFile = "manifest"
+	sourceFile   = "source"
 	// inUseFile is there from Sync to Reset. Finding it means that a round was cut short.
 	inUseFile  = "in-use"
 	treeFolder = "tree"
@@ -99,7 +100,7 @@ func (m *Mirror) begin(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 	}
-	return names, os.WriteFile(filepath.Join(m.home, inUseFile), nil, 0o600)
+	return names, cmp.Or(os.WriteFile(filepath.Join(m.home, inUseFile), nil, 0o600), os.WriteFile(filepath.Join(m.home, sourceFile), []byte(m.Source), 0o600))
 }
 
 // exists reports whether the top of the copy is a folder, and not a link to somewhere else.

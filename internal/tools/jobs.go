@@ -86,12 +86,11 @@ func (c *call) describeJob(job governor.Job) (string, error) {
 		if slices.Contains(c.policy.MCP.Toolsets, "jobs") {
 			fetch = "agy_job_result " + job.ID
 		}
-		state := "still running"
 		if job.State == governor.Queued {
-			state += " (queued behind another run)"
+			fetch += " (it is queued behind another run)"
 		}
-		return fmt.Sprintf("%s, job %s, started %s, elapsed %.0fs; fetch with %s\n%s",
-			state, job.ID, job.Started.UTC().Format(time.RFC3339), c.Now().Sub(job.Started).Seconds(), fetch, job.Result.Text), nil
+		return fmt.Sprintf("still running, job %s, started %s, elapsed %.0fs; fetch with %s\n%s",
+			job.ID, job.Started.UTC().Format(time.RFC3339), c.Now().Sub(job.Started).Seconds(), fetch, job.Result.Text), nil
 	}
 	for _, notice := range job.Result.Notices {
 		c.notice("%s", notice)

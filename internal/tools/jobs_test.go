@@ -51,7 +51,7 @@ func TestEveryWayOfStoppingEndsTheTreeAndChangesNothing(t *testing.T) {
 		stop  func(*cloudUser, toolstest.Pending)
 		state string
 	}{
-		"the call is cancelled": {prompted("Go"), func(u *cloudUser, p toolstest.Pending) { p.Cancel(); p.Wait() }, "cancelled"},
+		"the call is cancelled": {prompted("Go"), func(_ *cloudUser, p toolstest.Pending) { p.Cancel(); p.Wait() }, "cancelled"},
 		"the server is closed":  {slowly("Go"), func(u *cloudUser, p toolstest.Pending) { p.Wait(); u.server.Close() }, "cancelled"},
 		"the server is killed":  {prompted("Go"), func(u *cloudUser, _ toolstest.Pending) { u.server.Kill() }, "ended first"},
 		"another server cancels": {slowly("Go"), func(u *cloudUser, _ toolstest.Pending) {
