@@ -33,7 +33,7 @@ func (c *call) editReceipt(answer governor.Answer) []string {
 		name := excerpt.OneLine(c.workspace.Name(change.Path), 300)
 		line := fmt.Sprintf("  %s %s", change.Kind(), name)
 		if change.Refused != "" {
-			refused = append(refused, fmt.Sprintf("  %s: %s", name, excerpt.OneLine(change.Refused, 300)))
+			refused = append(refused, fmt.Sprintf("  %s: %s", name, excerpt.OneLine(strings.TrimPrefix(change.Refused, change.Path+" is "), 300)))
 			continue
 		}
 		if d, ok := edit.Diff(change, name); ok {

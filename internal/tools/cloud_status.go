@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,9 @@ func quotaLeft(c *call) string {
 		return ""
 	}
 	text := fmt.Sprintf("%d%% (5h), %d%% (week)", usage.FiveHours.PercentLeft(), usage.Week.PercentLeft())
+	if slices.ContainsFunc(usage.Locks, func(lock governor.Lock) bool { return lock.Pool == agy.PoolGemini }) {
+		text = "0% for Flash" // the budget says nothing of use while its pool is locked
+	}
 	for _, lock := range usage.Locks {
 		text += fmt.Sprintf(", %s locked until %s", lock.Pool, governor.When(lock.Until, c.Now()))
 	}

@@ -200,7 +200,7 @@ func TestFailuresThatLookLikeSuccess(t *testing.T) {
 	u.works(researchTool, prompted("?"), "denied these actions", "Some")
 	u.fails(researchTool, prompted("?"), "ran out of time", "not to be relied on", "Half")
 	u.fails(researchTool, prompted("?"), "without a result", "!conversation: ")
-	u.fails(researchTool, prompted("?"), "no cloud tier can work", "(in 2h27m)", "gemini locked until")
+	u.fails(researchTool, prompted("?"), "no cloud tier can work", "(in 2h27m)", "quota left: 0% for Flash, gemini locked until")
 	u.works("agy_status", nil, "flash-low = gemini-3.8-flash-low", "4 of 240 units used", "gemini pool is locked until", "job-")
 	if r := u.Hook(`{"hook_event_name":"SessionStart","source":"startup","session_id":"s"}`); !strings.Contains(r.Stdout, "gemini pool is locked") {
 		t.Errorf("the hook printed %+v", r)
