@@ -1,16 +1,10 @@
 package ledger
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"time"
-
-	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // A Step says what a Cloud entry records.
@@ -59,34 +53,14 @@ func (l Ledger) ScanCloud(since, until time.Time, visit func(Entry)) error {
 		return ErrNoFolder
 	}
 	for day := since.UTC().Truncate(24 * time.Hour); !day.After(until); day = day.AddDate(0, 0, 1) {
-		err := scanCloudFile(filepath.Join(l.Dir, day.Format(time.DateOnly)+extension), since, visit)
+		err := scanFile(filepath.Join(l.Dir, day.Format(time.DateOnly)+extension), since, []byte(`"cloud":`), func(e Entry) {
+			if e.Cloud != nil {
+				visit(e)
+			}
+		})
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
-}
-
-func scanCloudFile(path string, since time.Time, visit func(Entry)) error {
-	f, _, err := disk.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	lines := bufio.NewReaderSize(f, maxLineBytes)
-	for {
-		line, err := lines.ReadSlice('\n')
-		if bytes.Contains(line, []byte(`"cloud":`)) {
-			var e Entry
-			if json.Unmarshal(line, &e) == nil && e.Version == Version && e.Cloud != nil && !e.Time.Before(since) {
-				visit(e)
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return err
-		}
-	}
 }

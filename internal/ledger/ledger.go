@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -90,13 +91,14 @@ func (l Ledger) Scan(since time.Time, visit func(Entry)) error {
 	firstDay := since.UTC().Format(time.DateOnly)
 	for _, file := range files {
 		if day, ok := strings.CutSuffix(file.Name(), extension); ok && day >= firstDay {
-			err = errors.Join(err, scanFile(filepath.Join(l.Dir, file.Name()), since, visit))
+			err = errors.Join(err, scanFile(filepath.Join(l.Dir, file.Name()), since, nil, visit))
 		}
 	}
 	return err
 }
 
-func scanFile(path string, since time.Time, visit func(Entry)) error {
+// scanFile decodes only the lines that contain needle.
+func scanFile(path string, since time.Time, needle []byte, visit func(Entry)) error {
 	f, _, err := disk.Open(path)
 	if err != nil {
 		return err
@@ -106,7 +108,7 @@ func scanFile(path string, since time.Time, visit func(Entry)) error {
 	for {
 		line, err := lines.ReadSlice('\n')
 		var e Entry
-		if json.Unmarshal(line, &e) == nil && e.Version == Version && !e.Time.Before(since) {
+		if bytes.Contains(line, needle) && json.Unmarshal(line, &e) == nil && e.Version == Version && !e.Time.Before(since) {
 			visit(e)
 		}
 		switch {
