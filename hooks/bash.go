@@ -78,7 +78,7 @@ func (g Engine) worthDigesting(e Event, out output) bool {
 	switch {
 	case out.size < least || e.Response.Get("isImage").Bool() || e.Response.Get("interrupted").Bool():
 		return false
-	case spool.Mentioned(e.command()) != "" || !g.may("Bash"):
+	case g.FixedResults || spool.Mentioned(e.command()) != "" || !g.may("Bash"):
 		return false
 	}
 	return host.Cuts(out.size, false) || !g.backedOff(e, ledger.Digest)

@@ -31,8 +31,8 @@ func (g Engine) deliver(ctx context.Context, e Event, name string, kind ledger.K
 	}
 	_, head := linesRead(e)
 	switch {
-	case !e.Response.Get("file.content").Exists():
-		// The host refused the head, or says that the model has it already.
+	case g.FixedResults || !e.Response.Get("file.content").Exists():
+		// The result cannot be replaced: the host is old, refused the head, or says that the model has it.
 		if d.Output != nil && d.StartLine > 1 {
 			d.Shown = nil
 			d.Context += "\n" + excerpt.Header + " Lines " + spanOf(*d.Output, d.StartLine).String() + " could not be shown; Read them with offset and limit."

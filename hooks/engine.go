@@ -19,6 +19,8 @@ type Engine struct {
 	Session session.Session
 	World   World
 	Now     time.Time
+	// FixedResults is set for a host that ignores a replaced result, as 2.1.61 does.
+	FixedResults bool
 }
 
 // A World is what an Engine may ask of the outside.

@@ -209,6 +209,17 @@ func TestTheTrapNeedsAFreshTicket(t *testing.T) {
 	}
 }
 
+func TestAStaleReceiptDoesNotSpeakForALaterRun(t *testing.T) {
+	c := newTalk(t)
+	c.send(PreToolUse, c.use("Bash", `{"command":"make test"}`))
+	c.trapped("make test", 100) // and the user interrupts, so no event follows
+	later := c.use("Bash", `{"command":"make test"}`)
+	later.Error = "Exit code 2\nNo rule to make target"
+	if d := c.send(PostToolUseFailure, later); d.Context != "" || len(d.Entries) > 0 {
+		t.Errorf("%+v", d)
+	}
+}
+
 func TestRunningAgainAfterAnEditIsNotARerun(t *testing.T) {
 	c := newTalk(t)
 	for range 6 {

@@ -60,7 +60,10 @@ func (g Engine) afterFailedBash(ctx context.Context, e Event) (Decision, error) 
 	command := e.command()
 	hadTicket := g.Session.Withdraw(e.UseID, command)
 	receipt, ok := g.takeReceipt(command, e.Error)
-	if !ok {
+	_, output, _ := strings.Cut(e.Error, "\n") // after "Exit code N"
+	emptied := strings.TrimSpace(output) == ""
+	// A receipt for output that is still there is from a trap that was stopped early, or an earlier call.
+	if !ok || !emptied && !strings.Contains(output, receipt.Copy) {
 		if hadTicket && trapExists && !e.Interrupted && strings.Contains(e.Error, " characters truncated] ...") {
 			d, err := g.leftAlone(e, chars(e.Error))
 			return d, errors.Join(errNoTrap, err)
@@ -71,7 +74,7 @@ func (g Engine) afterFailedBash(ctx context.Context, e Event) (Decision, error) 
 	if err != nil {
 		return Decision{}, err
 	}
-	if !strings.Contains(e.Error, receipt.Copy) {
+	if emptied {
 		return Decision{Context: excerpt.Header + " The whole output of this command is in " + path}, errTrapDied
 	}
 	d := Decision{Shown: receipt.Shown}

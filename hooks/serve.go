@@ -66,10 +66,8 @@ func newCall(h Host, e Event) *call {
 		}).HookPicker(),
 	}
 	c.engine = Engine{Policy: c.loaded.Policy, Project: project, Session: session.Open(c.machine.root, e.SessionID), World: c.machine, Now: h.Now()}
-	if e.Name == PostToolUse && !e.Timed && h.Getenv("CLAUDE_CODE_ENTRYPOINT") != "" && h.Getenv("AI_AGENT") == "" {
-		// A host as old as 2.1.61 ignores replaced output, so a digest would be counted but never shown.
-		c.engine.Policy.Bash.Enabled = false
-	}
+	// Claude Code gives hooks no version, but one that old sets only the first of these variables.
+	c.engine.FixedResults = !e.Timed && h.Getenv("CLAUDE_CODE_ENTRYPOINT") != "" && h.Getenv("AI_AGENT") == ""
 	return c
 }
 

@@ -153,7 +153,7 @@ func TestKillingTheTrapLosesNothing(t *testing.T) {
 		killer.Stop()
 		meddle(capture)
 		told = s.Read(capture)
-		return told + s.send(event("PostToolUseFailure", `,"error":`+e2e.Quote(told[:min(len(told), 10_000)]))).Get("additionalContext").Str, took
+		return told + s.send(event("PostToolUseFailure", `,"error":`+e2e.Quote("Exit code 1\n"+told[:min(len(told), 10_000)]))).Get("additionalContext").Str, took
 	}
 	survives := func(told string) {
 		t.Helper()

@@ -73,7 +73,7 @@ func BenchmarkHook(b *testing.B) {
 			cmd, capture := s.trap("go test -v", log)
 			return cmd, func() bool {
 				digest := s.Read(capture)
-				s.send(event("PostToolUseFailure", `,"error":`+e2e.Quote(digest)))
+				s.send(event("PostToolUseFailure", `,"error":`+e2e.Quote("Exit code 1\n"+digest)))
 				return strings.HasPrefix(digest, "[spillway]")
 			}
 		}},

@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
+	"io"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -98,17 +101,48 @@ func (c *Claude) Play(flags []string, steps ...Step) []Result {
 // no Prompt gets one. Every step must be reached.
 func (c *Claude) Drive(flags []string, scripts ...*Script) Outcome {
 	c.T.Helper()
+	scripts[0].Prompt = cmp.Or(scripts[0].Prompt, "Carry on with "+rand.Text()[:8])
+	return c.run(exec.Command(c.Program(), append([]string{"-p", scripts[0].Prompt}, flags...)...), io.Discard, scripts)
+}
+
+// Converse types each script's prompt into one running Claude Code, when the turn before has ended.
+func (c *Claude) Converse(flags []string, turns ...*Script) Outcome {
+	c.T.Helper()
+	cmd := exec.Command(c.Program(), append([]string{"-p", "--input-format", "stream-json"}, flags...)...)
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		c.T.Fatal(err)
+	}
+	printed, stdout := io.Pipe()
+	defer stdout.Close()
+	go func() {
+		defer func() { _, _ = io.Copy(io.Discard, printed) }()
+		defer stdin.Close()
+		lines := bufio.NewReader(printed)
+		for _, turn := range turns {
+			fmt.Fprintf(stdin, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", Quote(turn.Prompt))
+			for line, err := "", error(nil); gjson.Get(line, "type").Str != "result"; {
+				if line, err = lines.ReadString('\n'); err != nil {
+					return
+				}
+			}
+		}
+	}()
+	return c.run(cmd, stdout, turns)
+}
+
+func (c *Claude) run(cmd *exec.Cmd, watch io.Writer, scripts []*Script) Outcome {
+	c.T.Helper()
 	const limit = 5 * time.Minute
 	m := &model{run: rand.Text()[:8], scripts: scripts}
-	scripts[0].Prompt = cmp.Or(scripts[0].Prompt, "Carry on with "+m.run)
 	server := httptest.NewServer(m)
 	defer server.Close()
 
 	ctx, cancel := context.WithTimeout(c.T.Context(), limit)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := exec.Command(c.Program(), append([]string{"-p", scripts[0].Prompt, "--output-format", "stream-json", "--verbose"}, flags...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Project, &stdout, &stderr
+	cmd.Args = append(cmd.Args, "--output-format", "stream-json", "--verbose")
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Project, io.MultiWriter(&stdout, watch), &stderr
 	cmd.Env = append(slices.Clone(c.Env), "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY=not-a-key",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1")
 	err := proc.Run(ctx, cmd)

@@ -154,15 +154,25 @@ func TestEachAgentHasItsOwnState(t *testing.T) {
 	has(t, sub.Results[3].Text, "50000\t50000")
 }
 
-func TestCompactionResetsTheState(t *testing.T) {
+func TestCompactAndClearResetTheState(t *testing.T) {
 	c := installed(t)
-	big := c.Path("big.go")
-	first := c.Drive(everything, &Script{Steps: []Step{Read(big), Read(big)}})
-	resume := append([]string{"--resume", first.Session}, everything...)
-	has(t, c.Drive(resume, &Script{Prompt: "/compact"}).Stream, "compact_boundary")
-	r := c.Play(resume, Read(big), Bash("make test"))
-	isView(t, r[0], bigSource())
-	isDigest(t, r[1])
+	turn := func(prompt string) *Script {
+		return &Script{Prompt: prompt, Steps: []Step{
+			Read(c.Path("big.go")), Read(c.Path("big.go")), Bash("make test"),
+			Then(func(r []Result) Step { return Read(copyIn(r[2]), `"limit":1`) }),
+		}}
+	}
+	first, compacted, cleared := turn("Begin the work"), turn("Go on after the summary"), turn("Start afresh")
+	out := c.Converse(Allow("Bash"), first, &Script{Prompt: "/compact"}, compacted, &Script{Prompt: "/clear"}, cleared)
+	has(t, out.Stream, "compact_boundary")
+	for _, s := range []*Script{first, compacted, cleared} {
+		isView(t, s.Results[0], bigSource())
+		isUntouched(t, s.Results[1], "marker-150")
+		isDigest(t, s.Results[2])
+		has(t, s.Results[3].Text, "TestCase0000")
+	}
+	isDigest(t, c.Play([]string{"--resume", out.Session, "--allowedTools", "Bash"}, Bash("make test"))[0])
+	noFaults(c)
 }
 
 func TestLogsAndTranscriptsAreShortened(t *testing.T) {
