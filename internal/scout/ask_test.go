@@ -52,6 +52,14 @@ func TestAskCitesTheBestPlaceFirst(t *testing.T) {
 	}
 }
 
+func TestAFunctionOutranksVariablesThatRepeatItsWords(t *testing.T) {
+	const src = "package pool\n\nvar (\n\terrCloseIdle = 1\n\terrIdleClosed = 2\n\terrCloseIdleTwice = 3\n)\n\nfunc CloseIdle() {\n\tdrain()\n}\n"
+	a := Ask(t.Context(), Question{Query: "where are idle ones closed?", Files: []File{{Path: "pool.go", Source: []byte(src)}}})
+	if !strings.HasPrefix(a.Text, "pool.go:L9-L11 func CloseIdle() {") {
+		t.Error(a.Text)
+	}
+}
+
 func TestOnlyTheSearchSaysNotFound(t *testing.T) {
 	for query, want := range map[string]string{
 		"where is FrobnicateStore defined?": "FrobnicateStore",

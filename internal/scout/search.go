@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/outline"
 	"github.com/spillway-hook/spillway/internal/secrets"
 )
 
@@ -26,7 +27,8 @@ type finding struct {
 	span  excerpt.Span
 	name  string
 	owner string
-	line  int // of the name; 0 outside a declaration
+	line  int  // of the name; 0 outside a declaration
+	minor bool // a variable, or a declaration with no body
 
 	terms     []int32 // the question's terms that it holds
 	best      int     // the line that holds most of them
@@ -141,6 +143,7 @@ func (f searched) findings(table *termTable, literals []string) []*finding {
 	holder := make([]*finding, len(f.lines)+1)
 	for _, decl := range f.decls {
 		found := &finding{doc: f.document, span: decl.Span, name: decl.Name, owner: decl.Owner, line: decl.Line}
+		found.minor = decl.Kind == outline.KindVariable || decl.Span.Len() == 1
 		all = append(all, found)
 		for n := f.commentAbove(decl.Span.First, 1); n <= decl.Span.Last; n++ {
 			if holder[n] == nil || holder[n].line != n {
@@ -196,17 +199,23 @@ func (f *finding) note(n int, lower string, table *termTable, literals []string)
 	}
 }
 
-// rate scores the terms by their rarity, more in a name and less in a long declaration or a test.
+// rate scores the terms by their rarity, more in a name and less in a long declaration, a minor
+// one or a test. Each counts once in a name, which for a group of variables is all of theirs.
 func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
-	const inName, inTests, holdsSymbol, declaresSymbol = 1.5, 0.5, 10, 100
+	const inName, inMinor, inTests, holdsSymbol, declaresSymbol = 1.5, 0.7, 0.5, 10, 100
 	for _, t := range f.terms {
 		f.score += rarity(t) / (1 + math.Log1p(float64(f.span.Len())/100))
 	}
+	var named []int32
 	scanTerms(f.name, true, func(x term) {
-		if t, ok := table.find(x); ok {
+		if t, ok := table.find(x); ok && !slices.Contains(named, t) {
+			named = append(named, t)
 			f.score += inName * rarity(t)
 		}
 	})
+	if f.minor {
+		f.score *= inMinor
+	}
 	if isTest(f.doc.path) && !slices.ContainsFunc(q.words, isTest) {
 		f.score *= inTests
 	}
