@@ -70,6 +70,7 @@ func (p *Policy) keys() []key {
 		{"cloud.spillover", onlyFalse, boolean{&p.Cloud.Spillover}, ""},
 		{"cloud.spillover_projects", userOnly, list{&p.Cloud.SpilloverProjects, nil}, ""},
 		{"cloud.agy_path", userOnly, text{&p.Cloud.AgyPath, nil}, "AGY_BIN_PATH"},
+		{"cloud.allow_unsandboxed", onlyFalse, boolean{&p.Cloud.AllowUnsandboxed}, ""},
 		{"cloud.allow_shell", onlyFalse, boolean{&p.Cloud.AllowShell}, "AGY_ALLOW_SKIP_PERMISSIONS"},
 		{"cloud.deny_shell", onlyTrue, boolean{&p.Cloud.DenyShell}, "AGY_DENY_SKIP_PERMISSIONS"},
 		{"cloud.soft_timeout", anywhere, duration{&p.Cloud.SoftTimeout, 100 * time.Millisecond, 590 * time.Second}, "AGY_SOFT_TIMEOUT_MS"},

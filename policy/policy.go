@@ -93,6 +93,7 @@ type Cloud struct {
 	Spillover         bool
 	SpilloverProjects []string // when not empty, Spillover holds only under these folders
 	AgyPath           string
+	AllowUnsandboxed  bool // run agy although the host's settings turn its sandbox on
 	AllowShell        bool
 	DenyShell         bool // wins over AllowShell
 	SoftTimeout       time.Duration

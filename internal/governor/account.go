@@ -28,10 +28,13 @@ type Account struct {
 	AskedUsage time.Time `json:"asked_usage"`
 }
 
-// Client finds agy. It fails if the cloud is off.
+// Client finds agy. It fails if the cloud is off, or if agy may not run outside the sandbox.
 func (g *Governor) Client() (agy.Client, error) {
 	if !g.config.Policy.Enabled {
 		return agy.Client{}, ErrOff
+	}
+	if g.config.Sandboxed && !g.config.Policy.AllowUnsandboxed {
+		return agy.Client{}, errSandboxed
 	}
 	path, err := agy.Find(g.config.Policy.AgyPath, g.config.Getenv)
 	return agy.Client{Path: path, Env: g.config.Env}, err

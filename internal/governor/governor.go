@@ -34,6 +34,9 @@ const (
 var ErrOff = errors.New("the cloud is off, because cloud.enabled is false or the user's policy file cannot be read; " +
 	"spillway-hook config check says which")
 
+var errSandboxed = errors.New("refused: Claude Code's sandbox is on, and agy needs the network and so would run outside it; " +
+	"the user can allow that with `spillway-hook config set cloud.allow_unsandboxed true`")
+
 // A Config is the world of a Governor.
 type Config struct {
 	Policy   policy.Cloud
@@ -43,6 +46,8 @@ type Config struct {
 	Now      func() time.Time
 	Project  string // the project's folder, which consent, "latest" and the ledger go by
 	Session  string
+	// Sandboxed is set when the user wants nothing run outside a sandbox, as agy would be.
+	Sandboxed bool
 }
 
 // A Governor makes cloud calls for one project. Its state is all on disk, so any number of them

@@ -132,7 +132,7 @@ func runFollowup(ctx context.Context, c *call, args followupArgs) (string, error
 func (c *call) governor() *governor.Governor {
 	return governor.New(governor.Config{
 		Policy: c.policy.Cloud, StateDir: c.stateDir, Getenv: c.Getenv, Env: c.Environ, Now: c.Now,
-		Project: c.workspace.Project, Session: c.session,
+		Project: c.workspace.Project, Session: c.session, Sandboxed: c.sandboxed(),
 	})
 }
 

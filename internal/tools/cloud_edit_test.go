@@ -104,7 +104,11 @@ func TestAShellNeedsTheUsersOptIn(t *testing.T) {
 	u.works("agy_configure_workspace", toolstest.Args{"env_overrides": toolstest.Args{"APP_MODE": "test"}})
 	u.works(editTool, shell)
 	u.Write(".claude/settings.json", `{"sandbox":{"enabled":true}}`)
-	u.fails(editTool, shell, "refused: ", "sandbox")
+	u.fails(editTool, toolstest.Args{"prompt": "Test"}, "refused: ", "cloud.allow_unsandboxed")
+	u.Setenv("SPILLWAY_CLOUD_ALLOW_UNSANDBOXED", "true")
+	u.server = nil
+	u.works("agy_status", toolstest.Args{}, "0 running")
+	u.fails(editTool, shell, "refused: ", "mcp.allow_unsandboxed")
 
 	u.Setenv("AGY_DENY_SKIP_PERMISSIONS", "1")
 	u.server = nil
