@@ -28,7 +28,7 @@ var (
 	chatClosing = pattern(`(?im)^(let me know|i hope this|hope (this|that) helps|feel free to)\b`)
 	// sentence is a line that starts with plain words and ends as prose does.
 	sentence      = pattern("^[*]*[A-Z][a-z']*,?( [\\pL\\d'`_./*-]+,?){2,}( .*)?[.:!?]$")
-	askedQuestion = pattern(`(?is)^[\s#/*>-]*(question|decision[ _]required)\**:\**\s*(\S.*)`)
+	askedQuestion = pattern(`(?is)^[\s#/*>-]*(question|decision[ _]required)\**:\**\s*(.*\pL.*)`)
 	questionMark  = pattern(`[\pL\d'")\x60]\?(\s|$)`)
 	dotsAndWords  = pattern(`^(\.\.\.|…) \(?\pL+ \pL`)
 	pythonStubs   = pattern(`\b(Protocol|overload|abstractmethod)\b`)

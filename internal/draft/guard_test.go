@@ -131,7 +131,7 @@ func TestRedactionMarksNeverReachTheFile(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{addPy, "´´´py\n" + addPy + "´´´", "<think></think>~~~\n~~~", "QUESTION: a?", "´´´md\n´´´sh\n´´´\n´´´"} {
+	for _, seed := range []string{addPy, "´´´py\n" + addPy + "´´´", "<think></think>~~~\n~~~", "QUESTION: a?", "~~~\nQUESTION: \u00a0\n~~~", "´´´md\n´´´sh\n´´´\n´´´"} {
 		f.Add(ticks(seed))
 	}
 	f.Fuzz(func(t *testing.T, reply string) {
