@@ -26,7 +26,8 @@ var linesByKind = map[Kind][]string{
 		"pytest | sort | uniq -c", "npm ls", "pip list", "uv pip list", "cargo tree", "mvn dependency:tree", "gradle tasks", "make -n",
 		"make help", "env", "go test >log 2>&1; cat other.txt", "docker logs web", "docker compose logs", "terraform plan",
 		"gcc -E x.c", "jest --listTests", "unknown-tool --help", "kubectl get pods", "coverage report", "go tool cover -func=c.out",
-		"python x.py | sort", "ruff check --diff", "rails routes", "bundle exec rake -T",
+		"python x.py | sort", "ruff check --diff", "eslint -f json .", "ruff check --output-format=json", "cmake --help-command if",
+		"rails routes", "bundle exec rake -T",
 	},
 	Mixed: {
 		"go test ./... && cat out.txt", "git diff; pytest", "pytest; python scripts/report.py", `make && echo "$(cat x)"`,

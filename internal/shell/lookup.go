@@ -104,10 +104,17 @@ func flagName(arg string) string {
 }
 
 func asksForData(args []string, more string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		name := flagName(arg)
-		return listed(dataFlags, name) || listed(more, name) || strings.HasPrefix(name, "--list-")
-	})
+	for i, arg := range args {
+		name, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if listed(dataFlags, name) || listed(more, name) || listed(formatFlags, name) && listed(dataFormats, value) ||
+			strings.HasPrefix(name, "--list-") || strings.HasPrefix(name, "--help-") {
+			return true
+		}
+	}
+	return false
 }
 
 // noteRequests records what a building or testing command asks to see besides its verdict.

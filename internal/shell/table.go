@@ -104,7 +104,10 @@ const (
 		"-pl --projects -p -cp -classpath -I -W -X -x --tests -scheme -destination -project -workspace -configuration"
 	// dataFlags make any tool describe or list instead of working.
 	dataFlags = "--help -help -h --version -version --list --listTests --listFiles --listFilesOnly --collect-only --dry-run --dryrun " +
-		"--print-config --showConfig --show-config --show-settings --show-files --explain --diff --statistics --gtest_list_tests"
+		"--print --print-config --generate-rcfile --outputjson --showConfig --show-config --show-settings --show-files --explain --diff --statistics --gtest_list_tests"
+	// A report asked for as one document is data. A stream of events, such as go test -json, is a log.
+	formatFlags = "-f --format --formatter --output-format --out-format"
+	dataFormats = "json xml csv sarif checkstyle"
 	// printFlags select tests by name, or let their prints through.
 	printFlags = "--capture --nocapture --no-capture --show-output --log-cli-level -rP -run --filter --tests -Dtest --gtest_filter"
 	// These runners always let prints through, and these do with the verb "test".
