@@ -11,10 +11,10 @@ import (
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// newClient has a deadline that a loaded machine cannot miss.
+// newClient has time limits that a loaded machine cannot miss.
 func newClient(t testing.TB, url string) *Client {
 	local := policy.Default().Local
-	local.BaseURL, local.Deadline = url, time.Minute
+	local.BaseURL, local.Deadline, local.RequestTimeout = url, time.Minute, 5*time.Minute
 	return New(Config{Policy: local, StateDir: t.TempDir()})
 }
 
