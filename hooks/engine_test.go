@@ -105,8 +105,8 @@ func (c *talk) read(path string, offset, limit int) bool {
 	return pre.Limit > 0
 }
 
-func (c *talk) mayWrite(path string) bool {
-	return c.send(PreToolUse, Event{Tool: "Write", AgentID: c.agent, Input: gjson.Parse(`{"file_path":` + quote(path) + `}`)}).Permission == ""
+func (c *talk) mayWrite() bool {
+	return c.send(PreToolUse, Event{Tool: "Write", AgentID: c.agent, Input: gjson.Parse(`{"file_path":` + quote(bigFile) + `}`)}).Permission == ""
 }
 
 func (c *talk) trapped(command string, size int) bool {
@@ -132,14 +132,14 @@ func isBackoff(e ledger.Entry) bool { return e.Backoff != nil }
 
 func TestWriteIsGuardedUntilEveryLineHasBeenSeen(t *testing.T) {
 	c := newTalk(t)
-	if !c.mayWrite(bigFile) || !c.read(bigFile, 1, 0) || c.mayWrite(bigFile) {
+	if !c.mayWrite() || !c.read(bigFile, 1, 0) || c.mayWrite() {
 		t.Fatal("a view must start the guard")
 	}
 	c.Policy.Hooks.Enabled = false
-	if c.read(bigFile, 1, 1500); c.mayWrite(bigFile) {
+	if c.read(bigFile, 1, 1500); c.mayWrite() {
 		t.Error("half of the file, or a change of policy, lifts the guard")
 	}
-	if c.read(bigFile, 1501, 2000); !c.mayWrite(bigFile) {
+	if c.read(bigFile, 1501, 2000); !c.mayWrite() {
 		t.Error("slices that cover the file do not lift the guard")
 	}
 }
@@ -151,7 +151,7 @@ func TestClearAndCompactForgetOnlyTheirOwnAgent(t *testing.T) {
 		c.agent = "helper"
 		c.read(bigFile, 1, 0)
 		c.send(SessionStart, Event{Source: source})
-		if c.mayWrite(bigFile) {
+		if c.mayWrite() {
 			t.Errorf("%s lifts a subagent's guard", source)
 		}
 		if c.agent = ""; c.read(bigFile, 1, 0) == (source == "resume") {

@@ -20,7 +20,7 @@ func TestDryRunPrintsTheDiffAndWritesNothing(t *testing.T) {
 	before := u.files()
 	got := u.Hook("", "install", "--dry-run", "--cloud", "--agy-rules", "--skill", "--allow-overlap", "--mcp-name", NodeServer)
 	for _, want := range []string{
-		"+++ .claude/settings.json", "-{}", "+++ .mcp.json", `"SPILLWAY_MCP_TOOLSETS": "jobs"`, "+spillover = true", "command(git diff)", "SKILL.md",
+		"+++ .claude/settings.json", "-{}", "+++ .mcp.json", `"SPILLWAY_MCP_TOOLSETS": "+jobs"`, "+spillover = true", "command(git diff)", "SKILL.md",
 	} {
 		if !strings.Contains(got.Stdout, want) {
 			t.Errorf("%s is missing from %+v", want, got)

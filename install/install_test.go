@@ -306,7 +306,7 @@ func TestNodeServerIsReplacedAndRestored(t *testing.T) {
 	u.run(Install, Options{ServerName: NodeServer})
 	u.run(Install, Options{})
 	u.want(".mcp.json", "mcpServers",
-		`{"agy-subagent":{"command":"spillway-mcp","env":{"LOCAL_LLM_MODEL":"m","SPILLWAY_MCP_TOOLSETS":"jobs"},"timeout":1}}`)
+		`{"agy-subagent":{"command":"spillway-mcp","env":{"LOCAL_LLM_MODEL":"m","SPILLWAY_MCP_TOOLSETS":"+jobs"},"timeout":1}}`)
 	u.want(sharedFile, "permissions.allow", `["mcp__agy-subagent__agy_status","mcp__agy-subagent__local_file_scout"]`)
 	u.run(Uninstall, Options{})
 	u.wantFiles(before)
@@ -329,7 +329,7 @@ func TestBootstrap(t *testing.T) {
 	if err := Bootstrap(u.env(), io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	u.want(".mcp.json", "mcpServers.agy-subagent.env", `{"SPILLWAY_MCP_TOOLSETS":"jobs"}`)
+	u.want(".mcp.json", "mcpServers.agy-subagent.env", `{"SPILLWAY_MCP_TOOLSETS":"+jobs"}`)
 	u.want(localFile, "@this", `{"permissions":{"allow":["mcp__agy-subagent__agy_status","mcp__agy-subagent__local_file_scout"]}}`)
 	u.run(Uninstall, Options{})
 	u.wantFiles(nil)

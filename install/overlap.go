@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/settings"
 )
@@ -49,7 +50,7 @@ func overlaps(s settings.Settings, project string) []Overlap {
 func confirmationKey(tool string, hook settings.Hook, project string) string {
 	owner := hook.Plugin
 	if hook.Scope == settings.Project || hook.Scope == settings.Local {
-		owner = settings.MainCheckout(settings.Resolve(project))
+		owner = settings.MainCheckout(disk.Resolved(project))
 	}
 	return fmt.Sprintf("overlap %s %x", tool, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", hook.Scope, owner, hook.Command, hook.Args)))
 }

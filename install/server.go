@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/settings"
 )
 
@@ -32,7 +33,7 @@ func (e Env) serverPlace(scope settings.Scope) (string, []string) {
 		file = filepath.Join(dir, ".claude.json")
 	}
 	if scope == settings.Local {
-		return file, []string{"projects", filepath.ToSlash(settings.MainCheckout(settings.Resolve(e.Project))), "mcpServers"}
+		return file, []string{"projects", filepath.ToSlash(settings.MainCheckout(disk.Resolved(e.Project))), "mcpServers"}
 	}
 	return file, []string{"mcpServers"}
 }
@@ -101,7 +102,11 @@ func (p *Plan) setServer(l serverList, name, program string) error {
 	// The Node server offered the job tools by default.
 	keys := l.at(name, "env", toolsetsVariable)
 	if sets := l.Get(keys...).Str; !strings.Contains(sets, "jobs") {
-		err = l.Set(settings.Quote(strings.TrimPrefix(sets+",jobs", ",")), keys...)
+		value := "+jobs" // beside the sets that the user's policy names
+		if sets != "" {
+			value = sets + ",jobs"
+		}
+		err = l.Set(settings.Quote(value), keys...)
 	}
 	return err
 }

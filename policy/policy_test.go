@@ -91,15 +91,15 @@ func TestFormatVersionOneOpensWhole(t *testing.T) {
 
 func TestLaterLayersWin(t *testing.T) {
 	l := load(t, layers{
-		user:    "[bash]\nmin_lines = 1\nmax_chars = 1001\nnever = ['a']",
+		user:    "[bash]\nmin_lines = 1\nmax_chars = 1001\nnever = ['a']\nalways = ['c']",
 		project: "[bash]\nmin_lines = 2\nmax_chars = 1002",
-		env:     map[string]string{"SPILLWAY_BASH_MIN_LINES": "3", "SPILLWAY_READ_NEVER": "*.sql, gen/**"},
+		env:     map[string]string{"SPILLWAY_BASH_MIN_LINES": "3", "SPILLWAY_READ_NEVER": "*.sql, gen/**", "SPILLWAY_BASH_NEVER": "+b"},
 	})
-	if l.Bash.MinLines != 3 || l.Bash.MaxChars != 1002 || l.Bash.Never[0] != "a" || l.Read.Never[1] != "gen/**" {
+	if l.Bash.MinLines != 3 || l.Bash.MaxChars != 1002 || strings.Join(l.Bash.Never, "") != "ab" || l.Read.Never[1] != "gen/**" {
 		t.Errorf("%+v %+v", l.Bash, l.Read)
 	}
 	for key, want := range map[string]string{
-		"bash.min_lines": "SPILLWAY_BASH_MIN_LINES", "bash.max_chars": filepath.Join("app", fileName), "bash.never": filepath.Join("spillway", fileName),
+		"bash.min_lines": "SPILLWAY_BASH_MIN_LINES", "bash.max_chars": filepath.Join("app", fileName), "bash.always": filepath.Join("spillway", fileName),
 	} {
 		if !strings.HasSuffix(l.origins[key], want) {
 			t.Errorf("%s came from %s", key, l.origins[key])

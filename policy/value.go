@@ -158,8 +158,11 @@ func (v list) parse(s string) error {
 		return decodeLiteral(v, s, errNotList)
 	}
 	var items []string
+	if more, ok := strings.CutPrefix(s, "+"); ok {
+		items, s = slices.Clone(*v.field), more
+	}
 	for item := range strings.SplitSeq(s, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		if item = strings.TrimSpace(item); item != "" && !slices.Contains(items, item) {
 			items = append(items, item)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -71,7 +72,7 @@ func (s *stand) file(tool, path string) func(event, fields string) string {
 func printed(stdout string) string { return `,"tool_response":{"stdout":` + e2e.Quote(stdout) + `}` }
 
 func (s *stand) run(stdin string, args ...string) testbed.Result {
-	line := append(append(s.under[:len(s.under):len(s.under)], s.hook), args...)
+	line := slices.Concat(s.under, []string{s.hook}, args)
 	return s.Run(stdin, line[0], line[1:]...)
 }
 
@@ -117,7 +118,7 @@ func script(preamble, command string) string {
 
 // trap prepares the call that the shell makes once a command has failed with this output.
 func (s *stand) trap(command, output string) (cmd *exec.Cmd, capture string) {
-	line := append(s.under[:len(s.under):len(s.under)], s.hook, "trap", "1")
+	line := slices.Concat(s.under, []string{s.hook, "trap", "1"})
 	cmd, f := s.Command(line[0], line[1:]...), s.capture(output)
 	cmd.Stdin, cmd.Stdout = strings.NewReader(script("", command)), f
 	return cmd, f.Name()

@@ -57,7 +57,10 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 // Replace is Write for a file that belongs to the user. It writes through a symlink, keeps the
 // mode of an existing file, makes missing folders and waits for the disk.
 func Replace(path string, data []byte, newMode fs.FileMode) error {
-	path, err := linkTarget(path)
+	path, err := filepath.Abs(path)
+	if err == nil {
+		path, err = Resolve("", path)
+	}
 	if err != nil {
 		return err
 	}
@@ -68,26 +71,6 @@ func Replace(path string, data []byte, newMode fs.FileMode) error {
 		return err
 	}
 	return write(path, data, newMode, true)
-}
-
-// linkTarget follows path to the file it names, which need not exist.
-func linkTarget(path string) (string, error) {
-	const maxLinks = 40
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return path, nil //nolint:nilerr // not a link
-		}
-		if !filepath.IsAbs(target) {
-			dir, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				return "", err
-			}
-			target = filepath.Join(dir, target)
-		}
-		path = target
-	}
-	return "", fmt.Errorf("%s: too many levels of symbolic links", path)
 }
 
 func write(path string, data []byte, mode fs.FileMode, durable bool) error {

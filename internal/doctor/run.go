@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -76,7 +76,7 @@ func (e exam) newScratch() (scratch, error) {
 	if err != nil {
 		return scratch{}, err
 	}
-	s := scratch{dir: settings.Resolve(dir), env: append(e.basicEnv(), "SPILLWAY_LOCAL_ENABLED=false", "SPILLWAY_CLOUD_ENABLED=false")}
+	s := scratch{dir: disk.Resolved(dir), env: append(e.basicEnv(), "SPILLWAY_LOCAL_ENABLED=false", "SPILLWAY_CLOUD_ENABLED=false")}
 	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "CLAUDE_PROJECT_DIR"} {
 		s.env = append(s.env, name+"="+s.dir)
 	}
@@ -105,7 +105,7 @@ func (e exam) find(program string) string {
 
 // mayRun refuses a program that a cloned repository could have both named and supplied.
 func (e exam) mayRun(path string) bool {
-	folder := filepath.Dir(settings.Resolve(path))
-	inside, err := filepath.Rel(settings.Resolve(e.Project), folder)
-	return err != nil || !filepath.IsLocal(inside) || folder == filepath.Dir(settings.Resolve(e.Self)) || path == e.find(filepath.Base(path))
+	folder := filepath.Dir(disk.Resolved(path))
+	inside, err := filepath.Rel(disk.Resolved(e.Project), folder)
+	return err != nil || !filepath.IsLocal(inside) || folder == filepath.Dir(disk.Resolved(e.Self)) || path == e.find(filepath.Base(path))
 }

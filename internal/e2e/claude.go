@@ -52,7 +52,7 @@ func (c *Claude) Add(pkg string) string {
 	built := testbed.Build(c.T, pkg)
 	path := filepath.Join(c.Bin, filepath.Base(built))
 	// By cp, since a file that this process has open for writing cannot be run by its other children.
-	if r := c.Bed.Run("", "sh", "-c", `mkdir -p "${2%/*}" && cp "$1" "$2"`, "sh", built, path); r.Status != 0 {
+	if r := c.Run("", "sh", "-c", `mkdir -p "${2%/*}" && cp "$1" "$2"`, "sh", built, path); r.Status != 0 {
 		c.T.Fatal(r.Stderr)
 	}
 	return path
@@ -61,7 +61,7 @@ func (c *Claude) Add(pkg string) string {
 // Spillway runs the user's spillway-hook.
 func (c *Claude) Spillway(args ...string) testbed.Result {
 	c.T.Helper()
-	return c.Bed.Run("", filepath.Join(c.Bin, "spillway-hook"), args...)
+	return c.Run("", filepath.Join(c.Bin, "spillway-hook"), args...)
 }
 
 // Install runs "spillway-hook install", which must succeed.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/testbed"
-	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 func TestCollide(t *testing.T) {
@@ -34,7 +34,7 @@ func TestCollide(t *testing.T) {
 			if !strings.Contains(paths, "{") {
 				list = strings.Split(paths, ",")
 			}
-			scope, err := NewScope(bed.Project, list, workspace.Resolve)
+			scope, err := NewScope(bed.Project, list, disk.Resolve)
 			if err != nil {
 				t.Fatal(err)
 			}

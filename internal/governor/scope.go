@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
@@ -84,7 +85,7 @@ func claimOf(entry string) claim {
 		c.glob, c.places = "", []string{c.fixed}
 	}
 	for _, name := range found {
-		if place, err := workspace.Resolve(fixed, name); err == nil {
+		if place, err := disk.Resolve(fixed, name); err == nil {
 			c.places = append(c.places, fold(place))
 		}
 	}

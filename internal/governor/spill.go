@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/secrets"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
@@ -37,9 +38,9 @@ func (g *Governor) MaySpill() bool {
 	if !p.Enabled || !p.Spillover {
 		return false
 	}
-	project, err := workspace.Resolve("", g.config.Project)
+	project, err := disk.Resolve("", g.config.Project)
 	return len(p.SpilloverProjects) == 0 || err == nil && slices.ContainsFunc(p.SpilloverProjects, func(listed string) bool {
-		dir, err := workspace.Resolve("", listed)
+		dir, err := disk.Resolve("", listed)
 		return err == nil && filepath.IsAbs(listed) && workspace.Within(dir, project)
 	})
 }

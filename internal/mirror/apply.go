@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 // A ConflictError lists the files that someone else has changed since the edit began.
@@ -147,6 +146,6 @@ func contentAt(path string) content {
 
 // direct reports whether the way to a file runs through no link.
 func direct(path string) bool {
-	dir, err := workspace.Resolve("", filepath.Dir(path))
+	dir, err := disk.Resolve("", filepath.Dir(path))
 	return err == nil && dir == filepath.Dir(path)
 }

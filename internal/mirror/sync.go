@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 // The files in a copy's home.
@@ -180,7 +179,7 @@ func (m *Mirror) syncFiles(ctx context.Context, candidates []candidate) error {
 func (m *Mirror) linkFor(c *candidate) content {
 	path := m.inSource(c.name)
 	written, _ := os.Readlink(path) // "" differs from every target
-	target, err := workspace.Resolve("", path)
+	target, err := disk.Resolve("", path)
 	name, inside := m.nameOf(target)
 	rel, relErr := filepath.Rel(filepath.Dir(path), target)
 	if rel != written {

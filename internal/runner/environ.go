@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/proc"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
@@ -129,7 +130,7 @@ func (r Runner) find(dir string, argv []string) (Command, error) {
 	if slices.Contains(filepath.SplitList(r.getenv("PATH")), filepath.Dir(c.Program)) {
 		return c, nil // the user's own links are what they say, as cargo is though it leads to rustup
 	}
-	target, err := workspace.Resolve(dir, c.Program)
+	target, err := disk.Resolve(dir, c.Program)
 	if err != nil {
 		return c, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
@@ -50,7 +51,7 @@ func possiblePaths(arg string) []string {
 // /api/users or cache.key.
 func isPath(dir, name string, refusal error) bool {
 	if !errors.Is(refusal, workspace.ErrOutside) {
-		path, _ := workspace.Resolve(dir, name)
+		path, _ := disk.Resolve(dir, name)
 		_, err := os.Lstat(path)
 		return err == nil || strings.HasPrefix(name, "~/")
 	}

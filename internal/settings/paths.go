@@ -1,13 +1,14 @@
 package settings
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // A pathRule is a gitignore pattern anchored at one folder. Like the host, it ignores case.
@@ -33,7 +34,7 @@ func deniesPath(rules []pathRule, path string) (Rule, bool) {
 	if rule, denied := matchPath(rules, path); denied || len(rules) == 0 {
 		return rule, denied
 	}
-	return matchPath(rules, Resolve(path))
+	return matchPath(rules, disk.Resolved(path))
 }
 
 // matchPath applies gitignore's logic: the last pattern to match decides, and nothing under a
@@ -104,7 +105,7 @@ func (s *Settings) newPathRules(rule Rule, pattern string, roots []string) []pat
 	for _, base := range bases {
 		fixed := filepath.Join(base, literal)
 		add(fixed)
-		if resolved := Resolve(fixed); resolved != fixed {
+		if resolved := disk.Resolved(fixed); resolved != fixed {
 			add(resolved)
 		}
 	}
@@ -176,24 +177,3 @@ func canonical(name string) string {
 
 // fold equates the spellings that name one file on macOS: either case, and either form of an accent.
 func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
-
-// Resolve follows the symlinks in a path, whose end need not exist.
-func Resolve(name string) string {
-	const maxDangling = 6 // few, since a loop of links branches at each
-	return resolve(name, maxDangling)
-}
-
-func resolve(name string, linksLeft int) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(name)
-	if parent == name {
-		return name
-	}
-	parent = resolve(parent, linksLeft)
-	if target, err := os.Readlink(name); err == nil && linksLeft > 0 {
-		return resolve(absolute(parent, target), linksLeft-1)
-	}
-	return filepath.Join(parent, filepath.Base(name))
-}

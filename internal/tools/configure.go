@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/runner"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
@@ -133,7 +134,7 @@ func addEntries(dir string, list *[]string, paths []string, check func(dir, path
 func removeEntries(w *workspace.Workspace, dir string, list *[]string, paths []string) error {
 	for _, path := range paths {
 		given := w.Absolute(dir, path)
-		resolved, err := workspace.Resolve("", given)
+		resolved, err := disk.Resolve("", given)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/ide"
 	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/internal/workspace"
@@ -73,7 +74,7 @@ func setSetting(document *settings.Document, key string, value gjson.Result) err
 // openSettings opens the one protected file that a tool may change, and never through a link.
 func (c *call) openSettings(dir string) (*settings.Document, error) {
 	path := filepath.Join(dir, ".vscode", "settings.json")
-	if resolved, err := workspace.Resolve("", path); err != nil || resolved != path {
+	if resolved, err := disk.Resolve("", path); err != nil || resolved != path {
 		return nil, fmt.Errorf("%s leads through a symbolic link; change it with Edit", c.workspace.Name(path))
 	}
 	if err := c.workspace.CheckWrite(path); err != nil && !errors.Is(err, workspace.ErrProtected) {

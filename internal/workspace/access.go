@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/secrets"
 	"github.com/spillway-hook/spillway/internal/settings"
 )
@@ -50,7 +51,7 @@ func (w *Workspace) check(dir, path string, allowed func(string) error) (string,
 		return "", errors.New("a path is empty; give one from the workspace's root")
 	}
 	path = w.expandHome(path)
-	resolved, err := Resolve(dir, path)
+	resolved, err := disk.Resolve(dir, path)
 	if err != nil {
 		return "", err
 	}
@@ -74,7 +75,7 @@ func (w *Workspace) spellings(dir, path, resolved string) []string {
 		given = filepath.Join(dir, path)
 	}
 	names := []string{resolved, filepath.Clean(given)}
-	if parent, err := Resolve("", filepath.Dir(given)); err == nil {
+	if parent, err := disk.Resolve("", filepath.Dir(given)); err == nil {
 		names = append(names, filepath.Join(parent, filepath.Base(given)))
 	}
 	return slices.Compact(names)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
@@ -56,7 +57,7 @@ func (w *Workspace) tooWide(dir string) string {
 	case holds(w.Project) && !inside(settings.MainCheckout(w.Project)):
 		return "holds the project and its neighbours"
 	case slices.ContainsFunc(own, func(path string) bool {
-		path, _ = Resolve("", path)
+		path, _ = disk.Resolve("", path)
 		return filepath.IsAbs(path) && (holds(path) || inside(path))
 	}):
 		return "holds Claude Code's or Spillway's own files"
@@ -96,7 +97,7 @@ func (w *Workspace) Interpreter(dir, path string) (string, error) {
 	if _, err := exec.LookPath(program); err != nil {
 		return "", fmt.Errorf("%s is not a program; give the interpreter's path, such as .venv/bin/python", path)
 	}
-	target, err := Resolve("", program)
+	target, err := disk.Resolve("", program)
 	if err != nil {
 		return "", err
 	}

@@ -52,7 +52,7 @@ func Open(src Source) (*Workspace, error) {
 	w := &Workspace{Root: project, Project: project, getenv: src.Getenv}
 	w.home, _ = folder(settings.Home(src.Getenv))
 	if dir := policy.StateDir(src.Getenv); dir != "" {
-		w.stateDir, _ = Resolve("", dir)
+		w.stateDir, _ = disk.Resolve("", dir)
 	}
 	if w.Stored, err = w.load(); err != nil {
 		w.Problems = append(w.Problems, err)
@@ -150,7 +150,7 @@ func folder(path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		return "", fmt.Errorf("%q is not an absolute path", path)
 	}
-	resolved, err := Resolve("", path)
+	resolved, err := disk.Resolve("", path)
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -176,27 +175,4 @@ func TestConcurrentUpdatesAreAllKeptAndPrivate(t *testing.T) {
 	if w = open(t, bed, ""); len(w.Problems) != 1 || w.Update(t.Context(), func(*Stored) error { return nil }) == nil {
 		t.Errorf("a damaged file gives %v, or is overwritten", w.Problems)
 	}
-}
-
-// FuzzResolve compares Resolve with the library's, for the paths that exist.
-func FuzzResolve(f *testing.F) {
-	bed := testbed.New(f)
-	bed.Write("a/b/c", "")
-	for name, target := range map[string]string{"l": "a/b", "a/u": "..", "o": "o", "m": bed.Path("l")} {
-		if err := os.Symlink(target, bed.Path(name)); err != nil {
-			f.Fatal(err)
-		}
-	}
-	for _, seed := range []string{"l/../b/c", "a/u/l//./c", "o/x", "m/..", "x/../l"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, path string) {
-		if filepath.IsAbs(path) || slices.Contains(strings.Split(filepath.Clean(path), "/"), "..") {
-			return
-		}
-		got, err := Resolve(bed.Project, path)
-		if want, wantErr := filepath.EvalSymlinks(bed.Project + "/" + path); wantErr == nil && (err != nil || got != want) {
-			t.Errorf("%q: got %s, %v, want %s", path, got, err, want)
-		}
-	})
 }

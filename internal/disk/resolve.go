@@ -1,4 +1,4 @@
-package workspace
+package disk
 
 import (
 	"fmt"
@@ -59,14 +59,10 @@ func trueName(path string) string {
 	return path
 }
 
-// Within reports whether path is dir or lies below it. Both must be clean and absolute.
-func Within(dir, path string) bool {
-	if dir == "" || len(path) < len(dir) {
-		return false
+// Resolved is Resolve for an absolute path, which it returns unchanged if it cannot be followed.
+func Resolved(path string) string {
+	if resolved, err := Resolve("", path); err == nil {
+		return resolved
 	}
-	head, rest := path[:len(dir)], path[len(dir):]
-	if head != dir && (runtime.GOOS != "windows" || !strings.EqualFold(head, dir)) {
-		return false
-	}
-	return rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1])
+	return path
 }
