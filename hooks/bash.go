@@ -37,9 +37,11 @@ func (g Engine) beforeBash(e Event) error {
 
 // afterBash digests the output of a command that the host counts as a success.
 func (g Engine) afterBash(ctx context.Context, e Event) (Decision, error) {
-	command, stdout := e.command(), e.Response.Get("stdout").Str
+	// One pass, as each separate look-up would scan the whole output.
+	response := e.Response.Map()
+	command, stdout := e.command(), response["stdout"].Str
 	g.Session.Withdraw(e.UseID, command)
-	if task := e.Response.Get("backgroundTaskId").Str; task != "" {
+	if task := response["backgroundTaskId"].Str; task != "" {
 		return Decision{}, g.Session.AddTask(task, command)
 	}
 	if strings.HasPrefix(stdout, excerpt.Header) {
@@ -48,17 +50,17 @@ func (g Engine) afterBash(ctx context.Context, e Event) (Decision, error) {
 		}
 	}
 	out := output{src: strings.NewReader(stdout), size: int64(len(stdout)), shown: chars(stdout)}
-	if path := e.Response.Get("persistedOutputPath").Str; path != "" {
+	if path := response["persistedOutputPath"].Str; path != "" {
 		f, err := g.World.Open(path)
 		if err != nil {
 			return Decision{}, err
 		}
 		defer f.Close()
-		out = output{f, f.Size(), host.PreviewChars, e.Response.Get("persistedOutputSize").Int() - f.Size()}
+		out = output{f, f.Size(), host.PreviewChars, response["persistedOutputSize"].Int() - f.Size()}
 	} else if out.shown > host.SuccessChars {
 		out.shown = host.PreviewChars
 	}
-	if !g.worthDigesting(e, out) {
+	if response["isImage"].Bool() || response["interrupted"].Bool() || !g.worthDigesting(e, out) {
 		return g.leftAlone(e, out.shown)
 	}
 	return g.digest(ctx, e, out)
@@ -75,10 +77,7 @@ type output struct {
 // worthDigesting holds the checks that are the hook's own; triage makes the rest.
 func (g Engine) worthDigesting(e Event, out output) bool {
 	const least = 200 // a digest's header alone is about this long
-	switch {
-	case out.size < least || e.Response.Get("isImage").Bool() || e.Response.Get("interrupted").Bool():
-		return false
-	case g.FixedResults || spool.Mentioned(e.command()) != "" || !g.may("Bash"):
+	if out.size < least || g.FixedResults || spool.Mentioned(e.command()) != "" || !g.may("Bash") {
 		return false
 	}
 	return host.Cuts(out.size, false) || !g.backedOff(e, ledger.Digest)

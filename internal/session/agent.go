@@ -1,6 +1,9 @@
 package session
 
 import (
+	"bytes"
+	"encoding/json"
+
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/ledger"
 )
@@ -44,19 +47,24 @@ type Tally struct {
 	Off    bool
 }
 
+// An agent's record is its states in turn, one a line, and the last whole one counts. Replacing the
+// file each time would make ext4 flush it, which takes as long as the rest of a hook call.
+const maxRecordBytes = 16 << 10
+
+func agentKey(id string) string { return agents + fileName("agent-"+id) }
+
 // Agent returns an agent's state. Its maps are never nil.
-func (s Session) Agent(id string) Agent {
-	a, _ := load[Agent](s.store, agents+fileName("agent-"+id))
-	if a.Marks == nil {
-		a.Marks = map[string]Mark{}
+func (s Session) Agent(id string) Agent { return latest(s.store.get(agentKey(id))) }
+
+func latest(record []byte) Agent {
+	for {
+		a := Agent{Marks: map[string]Mark{}, Polls: map[string]Poll{}, Tallies: map[ledger.Kind]Tally{}}
+		start := max(0, bytes.LastIndexByte(record, '\n'))
+		if len(record) == 0 || json.Unmarshal(record[start:], &a) == nil && a.Marks != nil && a.Polls != nil && a.Tallies != nil {
+			return a
+		}
+		record = record[:start]
 	}
-	if a.Polls == nil {
-		a.Polls = map[string]Poll{}
-	}
-	if a.Tallies == nil {
-		a.Tallies = map[ledger.Kind]Tally{}
-	}
-	return a
 }
 
 // Update changes an agent's state, one process at a time.
@@ -66,7 +74,15 @@ func (s Session) Update(id string, change func(*Agent)) error {
 		return err
 	}
 	defer unlock()
-	a := s.Agent(id)
+	record := s.store.get(agentKey(id))
+	a := latest(record)
 	change(&a)
-	return save(s.store, agents+fileName("agent-"+id), a)
+	line, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	if len(record) == 0 || len(record) > maxRecordBytes {
+		return s.store.put(agentKey(id), line)
+	}
+	return s.store.extend(agentKey(id), append([]byte{'\n'}, line...))
 }

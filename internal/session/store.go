@@ -18,6 +18,7 @@ import (
 type store interface {
 	get(key string) []byte // nil when there is none
 	put(key string, value []byte) error
+	extend(key string, more []byte) error
 	// create makes an empty value. It fails with fs.ErrExist for every caller but the first.
 	create(key string) error
 	remove(key string) bool
@@ -67,16 +68,25 @@ func (f *folder) put(key string, value []byte) error {
 	return disk.Write(path, value, 0o600)
 }
 
-func (f *folder) create(key string) error {
+func (f *folder) extend(key string, more []byte) error {
+	return f.write(key, os.O_APPEND|disk.NoFollow, more)
+}
+
+func (f *folder) create(key string) error { return f.write(key, os.O_CREATE|os.O_EXCL, nil) }
+
+func (f *folder) write(key string, flags int, data []byte) error {
 	path, err := f.path(key, true)
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o600)
 	if err != nil {
 		return err
 	}
-	return file.Close()
+	if len(data) > 0 {
+		_, err = file.Write(data)
+	}
+	return errors.Join(err, file.Close())
 }
 
 func (f *folder) remove(key string) bool {
@@ -127,6 +137,8 @@ func (m memory) put(key string, value []byte) error {
 	m[key] = value
 	return nil
 }
+
+func (m memory) extend(key string, more []byte) error { return m.put(key, append(m[key], more...)) }
 
 func (m memory) create(key string) error {
 	if _, ok := m[key]; ok {
