@@ -23,6 +23,7 @@ type Loaded struct {
 	// folders are. Use it for any variable that names a server, a program or a folder.
 	Getenv  func(string) string
 	origins map[string]string
+	trial   []key // of a scratch policy, in which an untrusted value is tried first
 }
 
 // A Problem is a setting that did not count.
@@ -94,9 +95,12 @@ func (l Loaded) Settings() []Setting {
 // there is one, for the caller to place.
 func (l *Loaded) apply(k key, origin string, trusted bool, assign func(value) error) (Problem, bool) {
 	target := k
-	if !trusted {
-		scratch := Default()
-		target, _ = find(scratch.keys(), k.name)
+	if trusted = trusted || k.reach == anywhere; !trusted {
+		if l.trial == nil {
+			scratch := Default()
+			l.trial = scratch.keys()
+		}
+		target, _ = find(l.trial, k.name)
 	}
 	if err := assign(target.value); err != nil {
 		return Problem{Where: origin, Message: k.name + " " + err.Error()}, true
