@@ -36,7 +36,7 @@ var linesByKind = map[Kind][]string{
 	},
 	Unknown: {
 		"", "./ci.sh", "python scripts/eval.py", "go run .", "cargo run", "npm start", "npm run migrate", "make run", "node -e 'x'",
-		"echo 'unclosed", "python - <<EOF\nprint(1)\nEOF", "cd x", "$RUNNER test", "for i in 1 2; do echo $i; done",
+		"echo 'unclosed", "python - <<EOF\nprint(1)\nEOF", "cd x", "$RUNNER test", "git add -A && git commit -m x", "for i in 1 2; do echo $i; done",
 	},
 }
 
@@ -114,7 +114,7 @@ func FuzzClassify(f *testing.F) {
 		Matches(line, []string{line, "a*b"})
 		for word := range strings.FieldsSeq(Classify(line).Family) {
 			known := func(t tool) bool {
-				return listed(strings.ReplaceAll(t.names+" "+t.logs+" "+t.data+" "+t.quiet+" "+t.runs, "_", " "), word)
+				return listed(strings.ReplaceAll(t.names+" "+t.logs+" "+t.data+" "+t.quiet+" "+t.hooked+" "+t.runs, "_", " "), word)
 			}
 			if word != "other" && word != "echo" && !slices.ContainsFunc(tools, known) {
 				t.Errorf("the family of %q holds %q, which is in no row", line, word)

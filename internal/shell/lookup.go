@@ -42,7 +42,7 @@ func (t tool) decide(name string, verbs []string) output {
 		return output{silent, name + " " + verb}
 	case listed(t.runs, verb) && len(verbs) > 1:
 		return output{taskSource(verbs[1:2], fromScript), name + " " + verb}
-	case listed(t.runs, verb):
+	case listed(t.runs, verb), listed(t.hooked, verb):
 		return output{fromScript, name + " " + verb}
 	case t.tasks:
 		return t.task(name, verbs)

@@ -10,6 +10,7 @@ type tool struct {
 	other source // with a verb that is in no list
 	// The verbs that print a log, data and nothing of note, and those that a task's name follows.
 	logs, data, quiet, runs string
+	hooked                  string // verbs that run the project's own scripts, such as a pre-commit hook
 	tasks                   bool   // any other verb is the name of a task
 	execs                   bool   // or of an installed tool
 	dataFlags               string // flags that make it print data
@@ -24,7 +25,7 @@ var tools = []tool{
 		"kubectl journalctl dmesg systemctl nm objdump readelf ldd javap sha256sum md5sum cloc tokei pdftotext openssl history",
 		bare: fromData, other: fromData},
 	{names: "git hg svn jj", bare: fromData, other: fromData, quiet: "add checkout switch restore reset init fetch mv rm apply",
-		logs: "clone submodule_update"},
+		logs: "clone submodule_update", hooked: "commit push"},
 
 	{names: "go", bare: fromData, other: fromData, runs: "run", dataFlags: "-list -n -gcflags",
 		logs: "test build vet install get generate mod_tidy mod_download mod_verify mod_vendor"},

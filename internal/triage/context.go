@@ -1,6 +1,9 @@
 package triage
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // This file holds what lines say of their neighbours.
 
@@ -57,6 +60,21 @@ func (g *log) markLists() {
 			if l := &g.lines[i]; int(l.indent) == depth && l.role == plain && !l.has(located|compares) && !l.changed() {
 				l.traits |= listed
 			}
+		}
+	}
+}
+
+// markBullets finds tests that are listed as "- name" with no verdict when they pass. A failing
+// test with the same bullet and depth, and no added line, tells them from the lines of a diff.
+func (g *log) markBullets() {
+	bulleted := func(l line) bool { return strings.HasPrefix(l.body, "- ") }
+	at := slices.IndexFunc(g.lines, func(l line) bool { return l.role == title && bulleted(l) })
+	if at < 0 || slices.ContainsFunc(g.lines, func(l line) bool { return l.indent == g.lines[at].indent && strings.HasPrefix(l.body, "+") }) {
+		return
+	}
+	for i := range g.lines {
+		if l := &g.lines[i]; l.role == plain && l.indent == g.lines[at].indent && bulleted(*l) && !l.has(located) {
+			l.traits |= listed
 		}
 	}
 }

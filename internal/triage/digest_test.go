@@ -48,6 +48,8 @@ func TestDecision(t *testing.T) {
 		"data beside a log":          {long + table, "go test; cat results", 1, nil, false},
 		"the same, cut by the host":  {passes(400) + long + table, "go test; cat results", 1, nil, true},
 		"a script that runs tests":   {long, "./job", 0, nil, true},
+		"a commit hook's tests":      {long, "git commit -m x", 1, nil, true},
+		"a commit's list of files":   {"[main 3f9a1c0] x\n 90 files changed, 900 insertions(+)\n" + repeat(90, " create mode 100644 errors/e%[1]d.go"), "git commit -m x", 0, nil, false},
 		"a script's results":         {table + "120 passed, 0 failed\n", "./job", 0, nil, false},
 		"results and then a crash":   {table + "Traceback (most recent call last):\n  File \"a.py\", line 2\nKeyError: 'x'\n", "python a.py", 1, nil, false},
 		"too little to save":         {repeat(50, "a.c:%[1]d:1: error: no member m%[1]d"), "make", 2, nil, false},
@@ -98,6 +100,20 @@ func TestParallelTestsKeepTheirOwnOutput(t *testing.T) {
 	wantAll(t, r, "a_test.go:9: sum is off", "--- FAIL: TestA")
 	if strings.Contains(r.Text, "outage") {
 		t.Errorf("shows what a passing test logged:\n%s", r.Text)
+	}
+}
+
+func TestBulletedNamesAfterAFailureAreNotItsDiff(t *testing.T) {
+	var names string
+	for _, a := range strings.Fields("add drop merge split price round ship tax hold scan") {
+		for _, b := range strings.Fields("carts lines coupons gifts refunds orders baskets items") {
+			names += "[info] - should " + a + " " + b + "\n"
+		}
+	}
+	r := digest(t, names+"[info] - should sum *** FAILED ***\n[info]   19 did not equal 20 (CartSpec.scala:31)\n"+names+
+		"[info] Tests: succeeded 160, failed 1\n", options("sbt test", 1))
+	if wantAll(t, r, "should sum", "CartSpec.scala:31", "failed 1"); len(r.Text) > 600 {
+		t.Errorf("%d characters:\n%s", len(r.Text), r.Text)
 	}
 }
 

@@ -46,6 +46,7 @@ type request struct {
 func rank(g *log, req request) *ranking {
 	g.attribute()
 	g.markLists()
+	g.markBullets()
 	g.markFileLists()
 	g.inheritFrames()
 	r := &ranking{log: g, request: req, end: g.markSteps(), best: noBlock}
