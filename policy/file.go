@@ -143,5 +143,5 @@ func (r *fileReader) report(key, message string) {
 func unknownKey(keys []key, name string) error {
 	const longest = 80
 	name = name[:min(len(name), longest)]
-	return fmt.Errorf("unknown key %q; did you mean %q?", name, nearest(keys, name)) //nolint:staticcheck // a question
+	return fmt.Errorf("unknown key %q; did you mean %q?", name, nearest(keys, name))
 }

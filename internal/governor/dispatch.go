@@ -100,7 +100,8 @@ func (g *Governor) dispatch(ctx context.Context, c call) (Reply, error) {
 // passLocked notes the lock that the last attempt ran into, in case no other model shares its pool.
 func (d *descent) passLocked(g *Governor, pool string) {
 	if b, err := readBooks(g.ledger, g.config.Policy, g.config.Now()); err == nil {
-		d.pass(fmt.Sprintf("the %s pool is out of quota", pool), b.lockedUntil(pool))
+		// A short lock may have ended already.
+		d.pass(fmt.Sprintf("the %s pool is out of quota", pool), cmp.Or(b.lockedUntil(pool), b.now))
 	}
 }
 

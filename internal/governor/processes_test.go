@@ -69,6 +69,18 @@ func (r *rig) startWorker(seed uint64, end time.Time) *exec.Cmd {
 	return cmd
 }
 
+func TestARefusalGivesATimeWhenTheLockHasJustEnded(t *testing.T) {
+	r := newRig(t, agytest.Script{APIKey: true, Replies: []agytest.Reply{{Ending: agytest.Quota, ResetIn: "1s"}}})
+	hurried := func() time.Time {
+		r.now = r.now.Add(time.Minute)
+		return r.now
+	}
+	g := New(Config{Policy: r.policy, StateDir: r.state, Getenv: r.Getenv, Env: r.Env, Now: hurried})
+	if _, err := g.Spill(t.Context(), "flash-low", "question"); err == nil || !strings.Contains(err.Error(), "one will at") {
+		t.Error(err)
+	}
+}
+
 func TestAWeekOfCallsFromSeveralProcesses(t *testing.T) {
 	replies := make([]agytest.Reply, 60)
 	for i := 5; i < len(replies)-1; i += 9 {
