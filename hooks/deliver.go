@@ -94,11 +94,7 @@ func (g Engine) digestFile(ctx context.Context, e Event, f File, picker excerpt.
 func shortHead(e Event) *string {
 	const width = 200
 	line := e.Response.Get("file.content").Str
-	short := []rune(secrets.Redact(line))
-	text := string(short[:min(len(short), width)])
-	if len(short) > width {
-		text += excerpt.Cut(len(short) - width)
-	}
+	text := excerpt.Clip(secrets.Redact(line), width)
 	if text == line {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package excerpt
 
-import "strconv"
+import (
+	"strconv"
+	"unicode/utf8"
+)
 
 const (
 	// Header starts each line in which Spillway speaks.
@@ -22,4 +25,24 @@ func Count[N int | int64](n N) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+// Prefix returns at most the first n bytes of text, without splitting a character.
+func Prefix(text string, n int) string {
+	if n >= len(text) {
+		return text
+	}
+	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(text[n]); back++ {
+		n--
+	}
+	return text[:n]
+}
+
+// Clip is Prefix with a mark for what it leaves out.
+func Clip(text string, n int) string {
+	kept := Prefix(text, n)
+	if len(kept) == len(text) {
+		return text
+	}
+	return kept + Cut(utf8.RuneCountInString(text[len(kept):]))
 }

@@ -43,3 +43,11 @@ func TestCount(t *testing.T) {
 		}
 	}
 }
+
+func TestClipKeepsWholeCharacters(t *testing.T) {
+	for n, want := range map[int]string{0: "[… 3 chars]", 2: "a[… 2 chars]", 3: "aé[… 1 chars]", 4: "aéb"} {
+		if got := Clip("aéb", n); got != want {
+			t.Errorf("Clip(%d) = %s", n, got)
+		}
+	}
+}

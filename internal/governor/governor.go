@@ -101,14 +101,6 @@ func (g *Governor) exclusively(ctx context.Context, do func() error) error {
 	return do()
 }
 
-// held reports whether a live process has locked the file at path.
-func held(path string) bool {
-	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	return err == nil && !free
-}
-
 func load[T any](path string) (T, bool) {
 	var value, none T
 	data, err := disk.Read(path, maxStateFile)
@@ -147,7 +139,7 @@ func prune(dir string, keep int) {
 	}
 	slices.SortFunc(entries, func(a, b os.DirEntry) int { return changed[b.Name()].Compare(changed[a.Name()]) })
 	for _, entry := range entries[keep:] {
-		if path := filepath.Join(dir, entry.Name()); !held(filepath.Join(path, jobLock)) {
+		if path := filepath.Join(dir, entry.Name()); !disk.Held(filepath.Join(path, jobLock)) {
 			_ = os.RemoveAll(path)
 		}
 	}

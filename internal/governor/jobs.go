@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 const keptJobs = 50
@@ -142,7 +143,7 @@ func (g *Governor) Job(id string) (Job, error) {
 	}
 	if agy.IsName(id) {
 		// In this order, a job that finishes in between is not taken for dead.
-		alive := held(g.path("jobs", id, jobLock))
+		alive := disk.Held(g.path("jobs", id, jobLock))
 		if job, found := load[Job](g.path("jobs", id, jobFile)); found {
 			if !alive && !job.Finished() {
 				job.State, job.Result.Text = Failed, "the server that ran this job ended first; ask again\n"+job.Result.Text

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // Purge deletes the private copies and agy's stored answers, except what a call is using. It keeps
@@ -17,7 +19,7 @@ func Purge(stateDir string) error {
 	remove := func(folder string, lockOf func(name string) string) {
 		entries, _ := os.ReadDir(g.path(folder)) // missing before the first call
 		for _, entry := range entries {
-			if !held(lockOf(entry.Name())) {
+			if !disk.Held(lockOf(entry.Name())) {
 				failed = errors.Join(failed, os.RemoveAll(filepath.Join(g.path(folder), entry.Name())))
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // The queue is a folder of locked files: one for each seat, in which one agy may run, and a ticket
@@ -93,7 +95,7 @@ func ticketsBefore(dir, mine string) int {
 		if !strings.HasPrefix(entry.Name(), "ticket-") || entry.Name() >= mine {
 			continue
 		}
-		if path := filepath.Join(dir, entry.Name()); held(path) {
+		if path := filepath.Join(dir, entry.Name()); disk.Held(path) {
 			count++
 		} else {
 			_ = os.Remove(path)
@@ -107,7 +109,7 @@ func (g *Governor) Queue() (running, waiting int) {
 	entries, _ := os.ReadDir(g.path("queue")) // missing before the first call
 	for _, entry := range entries {
 		switch {
-		case !held(g.path("queue", entry.Name())):
+		case !disk.Held(g.path("queue", entry.Name())):
 		case strings.HasPrefix(entry.Name(), "seat-"):
 			running++
 		default:

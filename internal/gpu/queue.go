@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // The GPU belongs to whoever holds the lock file. Each waiter holds a ticket, a locked file named
@@ -86,21 +88,13 @@ func (c *Client) waiting(before string, limit int) int {
 			break
 		}
 		path := filepath.Join(c.path("queue"), ticket.Name())
-		if held(path) {
+		if disk.Held(path) {
 			count++
 		} else if info, err := ticket.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
 			_ = os.Remove(path) // a younger one may be about to be locked
 		}
 	}
 	return count
-}
-
-// held reports whether some process has locked the file, which it does not create.
-func held(path string) bool {
-	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	return err == nil && !free
 }
 
 func pause(ctx context.Context, d time.Duration) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 )
 
@@ -35,7 +36,7 @@ func (c *Client) Status(ctx context.Context) Status {
 	var known summary
 	if c.config.StateDir != "" {
 		known = c.summarise()
-		status.Running, status.Waiting = held(c.path("lock")), c.waiting(anyTicket, math.MaxInt)
+		status.Running, status.Waiting = disk.Held(c.path("lock")), c.waiting(anyTicket, math.MaxInt)
 		status.CoolDown, status.Misses = known.coolDown(c.config.Now()), known.Misses
 	}
 	s := c.survey(ctx, c.preferred())

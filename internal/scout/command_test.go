@@ -2,8 +2,6 @@ package scout
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -63,12 +61,7 @@ func longConversation(path string) string {
 // 50 MB transcript, as a ratio to an empty Go program that runs between the calls.
 func BenchmarkPostToolUse(b *testing.B) {
 	bed := testbed.New(b)
-	hook, empty := testbed.Build(b, "cmd/spillway-hook"), bed.Path("empty.exe")
-	build := exec.Command("go", "build", "-o", empty, bed.Write("empty.go", "package main\n\nfunc main() {}\n"))
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	hook, empty := testbed.Build(b, "cmd/spillway-hook"), bed.EmptyProgram()
 	path := bed.Write("store.go", goSource(150))
 	conversation := bed.Write("talk.jsonl", longConversation(path))
 

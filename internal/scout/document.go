@@ -140,17 +140,13 @@ func digits(n int) int {
 // clip returns line as valid UTF-8, cut with a mark after about width bytes if that shortens it.
 func clip(line string, width int) string {
 	const markChars = 16
-	mark := ""
 	if len(line) > width+markChars {
-		for back := 1; back < utf8.UTFMax && width > 0 && !utf8.RuneStart(line[width]); back++ {
-			width--
-		}
-		line, mark = line[:width], excerpt.Cut(utf8.RuneCountInString(line[width:]))
+		line = excerpt.Clip(line, width)
 	}
 	if !utf8.ValidString(line) {
 		line = string([]rune(line))
 	}
-	return line + mark
+	return line
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

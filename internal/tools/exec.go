@@ -141,7 +141,7 @@ func leadingLines(output []byte, lines, limit int, savedAt string) string {
 	if len(output) <= limit {
 		return text
 	}
-	text = prefix(text, limit-len(savedAt))
+	text = excerpt.Prefix(text, limit-len(savedAt))
 	text = text[:strings.LastIndexByte(text, '\n')+1]
 	shown := strings.Count(text, "\n")
 	header := fmt.Sprintf("%s The first %s of %s lines.", excerpt.Header, excerpt.Count(shown), excerpt.Count(lines))

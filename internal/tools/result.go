@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 )
@@ -63,7 +62,7 @@ func (c *call) bound(text string, limit int) string {
 		where = "Full result: " + path
 	}
 	const marks = 80 // room for the words around where
-	kept := prefix(text, max(0, limit-len(where)-marks))
+	kept := excerpt.Prefix(text, max(0, limit-len(where)-marks))
 	end := strings.LastIndexByte(kept, '\n') + 1
 	if end > len(kept)/2 {
 		kept = kept[:end]
@@ -76,17 +75,6 @@ func (c *call) bound(text string, limit int) string {
 		kept += excerpt.Gap(rest) + "\n"
 	}
 	return kept + excerpt.Header + " " + where
-}
-
-// prefix returns at most the first n bytes of text, without splitting a character.
-func prefix(text string, n int) string {
-	if n >= len(text) {
-		return text
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:n]
 }
 
 // plain makes text valid UTF-8 with no control characters but newlines and tabs.

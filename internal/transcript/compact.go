@@ -77,7 +77,7 @@ func (w *window) add(s *Step, text string) { w.push(shownStep{line: s.Line, text
 func (w *window) push(s shownStep) {
 	if w.maxChars > 0 && len(s.text) > w.maxChars {
 		const cutMark = 24
-		s.text = clip(s.text, max(0, w.maxChars-cutMark)) + "\n"
+		s.text = excerpt.Clip(s.text, max(0, w.maxChars-cutMark)) + "\n"
 	}
 	w.steps, w.chars, w.seen = append(w.steps, s), w.chars+len(s.text), w.seen+1
 	for w.maxSteps > 0 && len(w.steps) > w.maxSteps || w.maxChars > 0 && w.chars > w.maxChars && len(w.steps) > 1 {

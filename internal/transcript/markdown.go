@@ -105,7 +105,7 @@ func (p part) compact(line, focus int) string {
 	if p.label == User {
 		limit = promptChars
 	}
-	return p.heading(line) + quote(clip(from(p.text, focus-limit/3), limit))
+	return p.heading(line) + quote(excerpt.Clip(from(p.text, focus-limit/3), limit))
 }
 
 func (p part) full(line int) string {
@@ -159,21 +159,5 @@ func from(text string, start int) string {
 	if start <= 0 {
 		return text
 	}
-	return "…" + text[runeStart(text, start):]
-}
-
-// clip keeps about the first limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := runeStart(text, limit)
-	return text[:end] + excerpt.Cut(utf8.RuneCountInString(text[end:]))
-}
-
-func runeStart(text string, i int) int {
-	for i = min(i, len(text)); i > 0 && i < len(text) && !utf8.RuneStart(text[i]); {
-		i--
-	}
-	return i
+	return "…" + text[len(excerpt.Prefix(text, start)):]
 }
