@@ -120,7 +120,7 @@ func TestTheShellBehavesAsWithoutSpillway(t *testing.T) {
 			Bash("sleep 1; echo slow", `"timeout":60000`),
 			Bash("head -400 fail.txt"),
 			Bash("head -300 fail.txt; grep -c nothing fail.txt"),
-			Bash("make check | head -5; head -900 pass.txt; test -f missing"),
+			Bash("make check | tail -5; head -900 pass.txt; test -f missing"),
 			Bash("SPILLWAY=off make test"),
 			Bash("ls sub; git log --format=%s"),
 			Bash("cd sub && true"),
@@ -276,7 +276,7 @@ func TestAnUnwritableFolderLosesNothing(t *testing.T) {
 func TestAnOldHostIsUnharmed(t *testing.T) {
 	c := installed(t)
 	c.Version = "2.1.61"
-	r := c.Play(everything, Bash("make test"), Bash("make check | head -200"), Bash("cd .claude && exit 4"),
+	r := c.Play(everything, Bash("make test"), Bash("make check 2>/dev/null | head -200"), Bash("cd .claude && exit 4"),
 		Read(c.Path("big.go")), Read(c.Path("big.go"), `"offset":1503`, `"limit":3`), Edit(c.Path("big.go"), "marker-150", "edited"))
 	has(t, r[0].Text, "Exit code 2", "TestCase0000")
 	has(t, r[1].Text, "TestCase0050")

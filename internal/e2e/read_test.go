@@ -98,7 +98,7 @@ func TestReadsThatPassUntouched(t *testing.T) {
 	n := len(steps)
 	r := c.Play(everything, append(steps,
 		Read(c.Write("dot.png", string(png)+strings.Repeat("\x00", 20_000))),
-		Bash("make check | head -1600"),
+		Bash("make check 2>/dev/null | head -1600"),
 		Then(func(r []Result) Step { return Read(copyIn(r[n+1])) }))...)
 	for _, result := range r[:n] {
 		isUntouched(t, result, "marker-100")
@@ -247,7 +247,7 @@ func TestBackingOff(t *testing.T) {
 		steps = append(steps, Read(file), Read(file))
 	}
 	for i := range 4 {
-		command := fmt.Sprintf("make check N=%d | head -200", i)
+		command := fmt.Sprintf("make check N=%d 2>/dev/null | head -200", i)
 		steps = append(steps, Bash(command), Bash("SPILLWAY=off "+command))
 	}
 	r := c.Play(everything, append(steps, Bash("make test"))...)
@@ -281,7 +281,7 @@ func TestAMaskingHookAddedLaterIsNotUndone(t *testing.T) {
 	reply := `{"hookSpecificOutput":{"hookEventName":"PostToolUse","updatedToolOutput":{"stdout":"masked","stderr":"","interrupted":false}}}`
 	c.Write(".claude/settings.local.json",
 		`{"hooks":{"PostToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":`+Quote("cat >/dev/null; echo '"+reply+"'")+`}]}]}}`)
-	s := &Script{Steps: []Step{Bash("make check | head -200"), Read(c.Path("big.go"))}}
+	s := &Script{Steps: []Step{Bash("make check 2>/dev/null | head -200"), Read(c.Path("big.go"))}}
 	has(t, c.Drive(everything, s).Stream, "--allow-overlap")
 	isUntouched(t, s.Results[0], "masked")
 	isView(t, s.Results[1], bigSource())
