@@ -43,6 +43,7 @@ func TestInTheSandbox(t *testing.T) {
 		testbed.Need(t, "bwrap")
 		testbed.Need(t, "socat")
 		addGoModule(c)
+		c.Setenv("GOTMPDIR", c.Project) // 2.1.193 leaves a TMPDIR of ours read-only
 		c.Write(".claude/settings.local.json", `{"sandbox":{"enabled":true,"enableWeakerNestedSandbox":true,
 			"filesystem":{"allowWrite":[`+Quote("/"+c.Getenv("GOCACHE"))+`]}}}`)
 		r := c.Play(Allow("Bash"),
@@ -52,7 +53,8 @@ func TestInTheSandbox(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(c.Home, "outside")); err == nil {
 			t.Fatal("the sandbox is not on")
 		}
-		namesTheRealFailure(t, r[1], true)
+		// With zsh in its sandbox, 2.1.193 reports every failure as a success, with or without Spillway.
+		namesTheRealFailure(t, r[1], c.Version != "2.1.193" || filepath.Base(c.Getenv("SHELL")) != "zsh")
 		has(t, r[2].Text, "=== RUN   TestCase0000")
 		if s := savings(c, ledger.Digest); len(s) != 1 || !s[0].Trapped {
 			t.Errorf("the ledger has %+v", s)
