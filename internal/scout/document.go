@@ -137,10 +137,15 @@ func digits(n int) int {
 	return count
 }
 
+// clips reports whether clip cuts a line. Its length does not tell, since bytes that are not UTF-8 grow.
+func clips(line string, width int) bool {
+	const markChars = 16
+	return len(line) > width+markChars
+}
+
 // clip returns line as valid UTF-8, cut with a mark after about width bytes if that shortens it.
 func clip(line string, width int) string {
-	const markChars = 16
-	if len(line) > width+markChars {
+	if clips(line, width) {
 		line = excerpt.Clip(line, width)
 	}
 	if !utf8.ValidString(line) {

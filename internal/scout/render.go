@@ -139,13 +139,13 @@ func (d *document) result(head, slice excerpt.Span, text string, shown []excerpt
 	var cut []excerpt.Span
 	for _, s := range excerpt.Merge(append(slices.Clip(shown), slice)) {
 		for n := s.First; n <= s.Last; n++ {
-			line := clip(d.line(n), maxLineChars)
+			short := clips(d.line(n), maxLineChars)
 			if n >= slice.First && n <= slice.Last {
-				line = clip(d.line(n), width)
-				content = append(content, line)
-				r.Replace = r.Replace || len(line) < len(d.line(n))
+				short = clips(d.line(n), width)
+				content = append(content, clip(d.line(n), width))
+				r.Replace = r.Replace || short
 			}
-			if len(line) < len(d.line(n)) {
+			if short {
 				cut = append(cut, excerpt.Span{First: n, Last: n})
 			}
 		}

@@ -241,6 +241,7 @@ func TestAnyFileGivesAnHonestView(t *testing.T) {
 
 func FuzzView(f *testing.F) {
 	f.Add("def a():\n  pass\n", "review a.py:1-2, lines 3 and 4 of `b.py`\n| a.py | 3 |", "@@ -1 +2,99999999 @@\n3:x")
+	f.Add("\xff\xff\xff\xffA!1 1 8", "a cut line that is longer than its source", "")
 	f.Add("\n", "<command-name>/x</command-name> don't read the whole file", "a.py-1-")
 	f.Fuzz(func(t *testing.T, source, prompt, output string) {
 		req := request("/a.py", strings.Repeat(source, 20)+"x\n", talk().Prompt(prompt).Bash("grep -n x a.py", output))
