@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [real]
+  build-tags: [real, tuning]
   allow-parallel-runners: true
 linters:
   default: standard
