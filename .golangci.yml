@@ -8,6 +8,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    errcheck:
+      exclude-functions: [golang.org/x/sys/windows.CloseHandle]
     depguard:
       # One rule for each row of docs/architecture.md: nothing in that row or below may import it.
       rules:

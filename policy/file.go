@@ -91,6 +91,10 @@ func syntaxProblem(path string, data []byte, err error) Problem {
 		p.Message = "ends its lines with a bare carriage return; save it with LF or CRLF line ends"
 	case strings.ContainsAny(line, "“”‘’"):
 		p.Message = `has curly quotes; use straight ones (")`
+	case strings.ContainsRune(line, '\u00a0'):
+		p.Message = "has a no-break space, as text copied from a page can; use a plain one"
+	case strings.HasPrefix(line, "```"):
+		p.Message = "has a Markdown code fence; remove the lines of backticks"
 	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
 		p.Message += "; write a path with backslashes in single quotes"
 	}

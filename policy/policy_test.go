@@ -161,6 +161,8 @@ func TestMistakesNameTheLineAndTheWayOut(t *testing.T) {
 		"[bash]\nmin_lines = = 3":                        ":2: ",
 		"[local]\nmodel = “x”":                           ":2: has curly quotes",
 		"[cloud]\nagy_path = \"C:\\Users\\me\\agy.exe\"": "single quotes",
+		"[bash]\nmin_lines\u00a0= 3":                     ":2: has a no-break space",
+		"```toml\n[bash]\n```":                           ":1: has a Markdown code fence",
 		"[bash]\rmin_lines = 3\r":                        "carriage return",
 		"[\x00b\x00]\x00":                                "save it as UTF-8",
 	} {
