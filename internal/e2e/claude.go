@@ -24,7 +24,7 @@ import (
 
 // Pinned is the version of Claude Code that the suite drives, unless REAL_CLAUDE names another
 // that .ci/tools installs.
-const Pinned = "2.1.328"
+const Pinned = "2.1.358"
 
 // A Claude is a temporary user of real Claude Code, who has trusted the project.
 type Claude struct {

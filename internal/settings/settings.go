@@ -41,12 +41,6 @@ type Settings struct {
 	commands []commandRule
 }
 
-// SandboxPaths are the lists of sandbox.filesystem, as absolute paths that may hold globs. As in
-// the host, they also hold the paths of Read and Edit deny rules that have no wildcard.
-type SandboxPaths struct {
-	AllowWrite, DenyWrite, DenyRead []string
-}
-
 // Load reads the managed, user, project and local settings for the absolute folder project. When
 // CLAUDE_PROJECT_DIR names another folder, as it does after a move to a worktree, the settings of
 // both count, and relative rules hold in both.
@@ -77,22 +71,17 @@ func load(getenv func(string) string, project, managed string) Settings {
 
 // addLimits takes from a file what narrows the things a tool may do.
 func (s *Settings) addLimits(d *Document, from source) error {
-	permissions, deny, sandbox := d.Get("permissions"), d.Get("permissions", "deny"), d.Get("sandbox", "enabled")
+	permissions, deny := d.Get("permissions"), d.Get("permissions", "deny")
 	switch {
 	case permissions.Type != gjson.Null && !permissions.IsObject():
 		return fmt.Errorf(`%s: "permissions" is not an object`, d.Path)
 	case deny.Type != gjson.Null && !deny.IsArray():
 		return fmt.Errorf(`%s: "permissions.deny" is not an array`, d.Path)
-	case sandbox.Type != gjson.Null && !sandbox.IsBool():
-		return fmt.Errorf(`%s: "sandbox.enabled" is neither true nor false`, d.Path)
 	}
 	for _, rule := range deny.Array() {
 		s.addRule(Rule{Text: rule.String(), File: d.Path}, from.roots)
 	}
-	s.Sandbox = s.Sandbox || sandbox.Bool()
-	s.addPaths(&s.SandboxPaths.DenyWrite, d.Get("sandbox", "filesystem", "denyWrite"), from.roots[0])
-	s.addPaths(&s.SandboxPaths.DenyRead, d.Get("sandbox", "filesystem", "denyRead"), from.roots[0])
-	return nil
+	return s.addSandboxLimits(d, from)
 }
 
 // addPaths appends the paths of a JSON array, made absolute.
@@ -108,10 +97,7 @@ func (s *Settings) addPaths(paths *[]string, list gjson.Result, base string) {
 
 // addGrants takes the rest of a file that the host obeys.
 func (s *Settings) addGrants(d *Document, from source) {
-	if d.Get("sandbox", "enabled").Type == gjson.False {
-		s.Sandbox = false
-	}
-	s.addPaths(&s.SandboxPaths.AllowWrite, d.Get("sandbox", "filesystem", "allowWrite"), from.roots[0])
+	s.addSandboxGrants(d, from)
 	s.addPaths(&s.AdditionalDirs, d.Get("permissions", "additionalDirectories"), s.projects[len(s.projects)-1])
 	s.Hooks = append(s.Hooks, HooksIn(d.Get("hooks"), d.Path, from.scope)...)
 	switch off := d.Get("disableAllHooks"); {
