@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/session"
 	"github.com/spillway-hook/spillway/internal/shell"
@@ -31,7 +30,8 @@ func (g Engine) beforeBash(e Event) error {
 	// Data gets a ticket too: when it fails, the host would lose its end and save no copy.
 	data := class.Kind == shell.Data && !shell.Matches(command, g.Policy.Bash.Always)
 	return g.Session.Issue(e.UseID, command, session.Ticket{
-		Issued: g.Now, Project: e.projectSlug(), Policy: g.Policy.Bash, OnlyIfCut: data || g.backedOff(e, ledger.Digest),
+		Issued: g.Now, Project: e.projectSlug(), Policy: g.Policy.Bash, Limits: g.World.Limits(),
+		OnlyIfCut: data || g.backedOff(e, ledger.Digest),
 	})
 }
 
@@ -56,15 +56,18 @@ func (g Engine) afterBash(ctx context.Context, e Event) (Decision, error) {
 			return Decision{}, err
 		}
 		defer f.Close()
-		out = output{f, f.Size(), host.PreviewChars, response["persistedOutputSize"].Int() - f.Size()}
-	} else if out.shown > host.SuccessChars {
-		out.shown = host.PreviewChars
+		out = output{f, f.Size(), g.World.Limits().BashShown(f.Size(), false), response["persistedOutputSize"].Int() - f.Size()}
+	} else if out.size >= leastOutput {
+		out.shown = g.World.Limits().BashShown(int64(out.shown), false)
 	}
 	if response["isImage"].Bool() || response["interrupted"].Bool() || !g.worthDigesting(e, out) {
 		return g.leftAlone(e, out.shown)
 	}
 	return g.digest(ctx, e, out)
 }
+
+// leastOutput is about as long as a digest's header alone.
+const leastOutput = 200
 
 // An output is what a successful command printed.
 type output struct {
@@ -76,11 +79,10 @@ type output struct {
 
 // worthDigesting holds the checks that are the hook's own; triage makes the rest.
 func (g Engine) worthDigesting(e Event, out output) bool {
-	const least = 200 // a digest's header alone is about this long
-	if out.size < least || g.FixedResults || spool.Mentioned(e.command()) != "" || !g.may("Bash") {
+	if out.size < leastOutput || g.FixedResults || spool.Mentioned(e.command()) != "" || !g.may("Bash") {
 		return false
 	}
-	return host.Cuts(out.size, false) || !g.backedOff(e, ledger.Digest)
+	return g.World.Limits().Cuts(out.size, false) || !g.backedOff(e, ledger.Digest)
 }
 
 func (g Engine) digest(ctx context.Context, e Event, out output) (Decision, error) {
@@ -89,7 +91,7 @@ func (g Engine) digest(ctx context.Context, e Event, out output) (Decision, erro
 	if err != nil {
 		return Decision{}, err
 	}
-	options := triage.Options{Command: command, SavedAt: path, Policy: g.Policy.Bash}
+	options := triage.Options{Command: command, SavedAt: path, Policy: g.Policy.Bash, Limits: g.World.Limits()}
 	claimed := &claimedPicker{engine: g, event: e, picker: g.World.Picker()}
 	if claimed.picker != nil {
 		options.Picker = claimed

@@ -43,7 +43,7 @@ func (g Engine) deliver(ctx context.Context, e Event, name string, kind ledger.K
 	}
 	d.saved(ledger.Saving{
 		Kind: kind, Family: strings.ToLower(filepath.Ext(name)), Source: f.Size(),
-		Host: host.ReadShown(f.Size(), lines), Shown: chars(limitNote) + head + chars(d.Context),
+		Host: g.World.Limits().ReadShown(f.Size(), lines), Shown: chars(limitNote) + head + chars(d.Context),
 	})
 	err = g.Session.Update(e.AgentID, func(a *session.Agent) {
 		if mark, ok := a.Marks[name]; ok {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/session"
 	"github.com/spillway-hook/spillway/internal/transcript"
 	"github.com/spillway-hook/spillway/policy"
@@ -37,6 +38,8 @@ type World interface {
 	Records() []transcript.Record
 	// Notified reports whether the agent has been told that a background task ended.
 	Notified(task string) bool
+	// Limits are the sizes at which the host cuts a result.
+	Limits() host.Limits
 	// Picker is the local model, or nil.
 	Picker() excerpt.Picker
 }

@@ -25,13 +25,13 @@ var (
 // the copy that it has saved, or nothing. The host cannot replace such output, so the caller must.
 func (g Engine) Trapped(ctx context.Context, command string, status int, src io.ReaderAt, size int64) (digest, path string, err error) {
 	ticket, ok := g.Session.Ticket(command, g.Now)
-	if !ok || ticket.OnlyIfCut && !host.Cuts(size, true) {
+	if !ok || ticket.OnlyIfCut && !ticket.Limits.Cuts(size, true) {
 		return "", "", nil
 	}
 	if path, err = g.World.CopyPath(ticket.Project, ""); err != nil {
 		return "", "", err
 	}
-	result, err := triage.Digest(ctx, src, size, triage.Options{Command: command, Status: status, SavedAt: path, Policy: ticket.Policy})
+	result, err := triage.Digest(ctx, src, size, triage.Options{Command: command, Status: status, SavedAt: path, Policy: ticket.Policy, Limits: ticket.Limits})
 	if err != nil || result.Text == "" {
 		return "", "", err
 	}
@@ -80,7 +80,7 @@ func (g Engine) afterFailedBash(ctx context.Context, e Event) (Decision, error) 
 	d := Decision{Shown: receipt.Shown}
 	d.Context, err = g.furtherPicks(ctx, command, path, receipt)
 	errLedger := g.digested(&d, e, ledger.Saving{
-		Source: receipt.Size, Host: host.BashShown(receipt.Size, true), Shown: receipt.Chars + chars(d.Context),
+		Source: receipt.Size, Host: g.World.Limits().BashShown(receipt.Size, true), Shown: receipt.Chars + chars(d.Context),
 		Trapped: true, Rescued: receipt.Rescued,
 	})
 	return d, errors.Join(err, errLedger)
@@ -113,14 +113,14 @@ func (g Engine) afterExcusedFailure(ctx context.Context, e Event, receipt sessio
 		return Decision{}, err
 	}
 	defer f.Close()
-	if !host.Cuts(f.Size(), false) {
-		result, err := triage.Digest(ctx, f, f.Size(), triage.Options{Command: e.command(), SavedAt: path, Policy: g.Policy.Bash})
+	if !g.World.Limits().Cuts(f.Size(), false) {
+		result, err := triage.Digest(ctx, f, f.Size(), triage.Options{Command: e.command(), SavedAt: path, Policy: g.Policy.Bash, Limits: g.World.Limits()})
 		if err == nil && result.Text == "" {
 			whole := string(readAt(f, 0, f.Size()))
 			return Decision{Output: &whole}, nil
 		}
 	}
 	d := Decision{Shown: receipt.Shown}
-	err = g.digested(&d, e, ledger.Saving{Source: receipt.Size, Host: host.BashShown(receipt.Size, false), Shown: receipt.Chars, Trapped: true})
+	err = g.digested(&d, e, ledger.Saving{Source: receipt.Size, Host: g.World.Limits().BashShown(receipt.Size, false), Shown: receipt.Chars, Trapped: true})
 	return d, err
 }

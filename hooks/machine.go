@@ -12,8 +12,10 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/session"
+	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/internal/spool"
 	"github.com/spillway-hook/spillway/internal/transcript"
 )
@@ -24,6 +26,7 @@ type machine struct {
 	session    string
 	transcript string // the calling agent's own
 	picker     excerpt.Picker
+	settings   func() settings.Settings // read on first use
 	// deep makes Records reach past the last prompt, for the edits that decide whether a Read is limited.
 	deep bool
 
@@ -91,6 +94,8 @@ func (m *machine) Notified(task string) bool {
 	defer f.Close()
 	return bytes.Contains(readAt(f, f.Size()-window, window), []byte("<task-id>"+task+"</task-id>"))
 }
+
+func (m *machine) Limits() host.Limits { return m.settings().Limits }
 
 func (m *machine) Picker() excerpt.Picker { return m.picker }
 

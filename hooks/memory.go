@@ -8,6 +8,7 @@ import (
 	"path"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/transcript"
 )
 
@@ -70,3 +71,6 @@ func (m *Memory) Notified(task string) bool { return m.Ended[task] }
 
 // Picker implements World.
 func (m *Memory) Picker() excerpt.Picker { return nil }
+
+// Limits implements World.
+func (m *Memory) Limits() host.Limits { return host.Limits{} }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/session"
 )
@@ -81,7 +80,7 @@ func (g Engine) poll(e Event, task string, size int64) (Decision, error) {
 		"await that, or do other work. If you must look again, wait at least %s.", excerpt.Header, task, firstWait<<(this.Repeats-1))
 	saving := ledger.Saving{Kind: ledger.Poll, Source: size, Shown: chars(d.Reason)}
 	if wholeRead(e) {
-		saving.Host = host.ReadShown(size, 0)
+		saving.Host = g.World.Limits().ReadShown(size, 0)
 	}
 	d.saved(saving)
 	return d, nil

@@ -106,7 +106,7 @@ func (g Engine) plan(ctx context.Context, e Event, f File) (kind ledger.Kind, he
 }
 
 func (g Engine) viewRequest(e Event, source []byte) scout.Request {
-	return scout.Request{Path: e.path(), Project: g.Project, Source: source, Policy: g.Policy.Read}
+	return scout.Request{Path: e.path(), Project: g.Project, Source: source, Policy: g.Policy.Read, Limits: g.World.Limits()}
 }
 
 // afterRead completes a limited Read, or accounts for one that fetches what an excerpt left out.

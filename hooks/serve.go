@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/spillway-hook/spillway/internal/gpu"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/session"
+	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -60,7 +62,8 @@ func newCall(h Host, e Event) *call {
 	c.book = ledger.In(state)
 	c.machine = &machine{
 		root: host.TempRoot(h.Getenv), session: e.SessionID, transcript: host.AgentTranscript(e.Transcript, e.AgentID),
-		deep: e.Name == PreToolUse,
+		deep:     e.Name == PreToolUse,
+		settings: sync.OnceValue(func() settings.Settings { return settings.Load(h.Getenv, project) }),
 		picker: gpu.New(gpu.Config{
 			Policy: c.loaded.Local, StateDir: state, Getenv: c.loaded.Getenv, Now: h.Now, Project: project, Session: e.SessionID,
 		}).HookPicker(),
@@ -76,7 +79,7 @@ func (c *call) answer(ctx context.Context) (fault error) {
 	e := c.event
 	switch {
 	case e.Name == PreToolUse && strings.HasPrefix(e.Tool, "mcp__"):
-		return session.RecordCaller(c.loaded.Getenv, e.UseID, e.Cwd, c.Now())
+		return session.RecordCaller(c.loaded.Getenv, e.UseID, session.Caller{Dir: e.Cwd, Session: e.SessionID, Agent: e.AgentID}, c.Now())
 	case policy.Off(c.Getenv):
 		return nil
 	}

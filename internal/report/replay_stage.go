@@ -115,7 +115,7 @@ func padded(text string, limit int) string {
 func (s *stage) bash(e hooks.Event, text string, detail transcript.JSON) outcome {
 	o := outcome{hostCut: wasCut(text)}
 	if strings.HasPrefix(text, persistedMark) {
-		text = padded(cmp.Or(detail.Get("stdout").Str, text), host.SuccessChars)
+		text = padded(cmp.Or(detail.Get("stdout").Str, text), host.Limits{}.Whole(false))
 	}
 	// PreToolUse is not sent: all it does is arm the trap, which a success never fires.
 	e.Response = asJSON(struct {
@@ -137,7 +137,7 @@ func (s *stage) failedBash(e hooks.Event, text string) outcome {
 	}
 	o := outcome{hostCut: wasCut(output)}
 	if o.hostCut {
-		output = padded(output, host.FailureChars)
+		output = padded(output, host.Limits{}.Whole(true))
 	}
 	s.send(hooks.PreToolUse, e)
 	digest, _, _ := s.engine.Trapped(context.Background(), e.Input.Get("command").Str, status, strings.NewReader(output), int64(len(output)))

@@ -63,7 +63,7 @@ func Decide(req Request) Plan {
 func leaveAlone(req Request) Reason {
 	class := classify(req.Path, req.Source)
 	always := matchesAny(req.Policy.Always, req)
-	size := host.ReadShown(int64(min(len(req.Source), host.ReadBytes)), bytes.Count(req.Source, []byte("\n")))
+	size := req.Limits.ReadShown(int64(min(len(req.Source), host.ReadBytes)), bytes.Count(req.Source, []byte("\n")))
 	switch {
 	case secrets.IsSecretFile(req.Path):
 		return Secret

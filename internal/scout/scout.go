@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/transcript"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -23,6 +24,7 @@ type Request struct {
 	Source  []byte              // as on disk
 	Records []transcript.Record // the reader's own conversation, oldest first; may be empty
 	Policy  policy.Read
+	Limits  host.Limits
 	Force   bool           // make a view even of a file that would be left alone
 	Picker  excerpt.Picker // may be nil
 }
@@ -57,7 +59,7 @@ func (r Result) String() string {
 func View(ctx context.Context, req Request, plan Plan) Result {
 	d := readDocument(req.Path, req.Source)
 	head := excerpt.Span{First: 1, Last: min(plan.Head, len(d.lines))}
-	budget := viewBudget(d.size(), req.Policy)
+	budget := viewBudget(min(d.size(), req.Limits.ReadChars()), req.Policy)
 	var result Result
 	if notice := d.notice(head); notice != "" && !matchesAny(req.Policy.Always, req) {
 		result = d.result(head, head, notice, nil)

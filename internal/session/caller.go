@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -19,9 +20,16 @@ func callersDir(getenv func(string) string) string {
 	return ""
 }
 
-// RecordCaller notes the folder of the agent that is about to call an MCP tool. After a move to a
-// worktree the server has no other way to learn it.
-func RecordCaller(getenv func(string) string, use, cwd string, now time.Time) error {
+// A Caller is the agent that calls an MCP tool. The server's own variables go stale after /clear
+// and after a move to a worktree, and never name a subagent.
+type Caller struct {
+	Dir, Session, Agent string
+	// Asked is set when the user is asked before the call reaches the server.
+	Asked bool
+}
+
+// RecordCaller notes who is about to call an MCP tool.
+func RecordCaller(getenv func(string) string, use string, c Caller, now time.Time) error {
 	const life = 24 * time.Hour
 	dir := callersDir(getenv)
 	if dir == "" {
@@ -36,16 +44,20 @@ func RecordCaller(getenv func(string) string, use, cwd string, now time.Time) er
 			_ = os.Remove(filepath.Join(dir, e.Name()))
 		}
 	}
-	return disk.Write(filepath.Join(dir, fileName(use)), []byte(cwd), 0o600)
+	record, _ := json.Marshal(c) // strings always encode
+	return disk.Write(filepath.Join(dir, fileName(use)), record, 0o600)
 }
 
-// CallerDir returns the folder that RecordCaller noted for a tool use.
-func CallerDir(getenv func(string) string, use string) (string, bool) {
+// CallerOf returns what RecordCaller noted for a tool use.
+func CallerOf(getenv func(string) string, use string) (c Caller, ok bool) {
 	const limit = 32 << 10
 	dir := callersDir(getenv)
 	if dir == "" || use == "" {
-		return "", false
+		return c, false
 	}
-	cwd, err := disk.Read(filepath.Join(dir, fileName(use)), limit)
-	return string(cwd), err == nil && filepath.IsAbs(string(cwd))
+	record, err := disk.Read(filepath.Join(dir, fileName(use)), limit)
+	if err != nil || json.Unmarshal(record, &c) != nil || !filepath.IsAbs(c.Dir) {
+		return Caller{}, false
+	}
+	return c, true
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -18,6 +19,7 @@ type Ticket struct {
 	Issued  time.Time
 	Project string // the host's name for the project's folder
 	Policy  policy.Bash
+	Limits  host.Limits
 	// OnlyIfCut limits the trap to output that the host would cut.
 	OnlyIfCut bool
 }

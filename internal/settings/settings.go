@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/spillway-hook/spillway/internal/host"
 )
 
 // Settings is what the host's files say about one project.
@@ -32,6 +34,8 @@ type Settings struct {
 	Hooks []Hook
 	// HooksOff names the file that sets disableAllHooks or allowManagedHooksOnly, or is "".
 	HooksOff string
+	// Limits are the sizes at which the host cuts a result.
+	Limits host.Limits
 
 	getenv   func(string) string
 	projects []string // the first is the one asked about
@@ -53,6 +57,7 @@ func load(getenv func(string) string, project, managed string) Settings {
 	if start := getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(start) {
 		s.projects = slices.Compact(append(s.projects, filepath.Clean(start)))
 	}
+	s.Limits = limitsFromEnv(getenv)
 	for _, from := range sources(getenv, s.projects, managed) {
 		d, err := Open(from.path)
 		if err == nil {
@@ -98,6 +103,7 @@ func (s *Settings) addPaths(paths *[]string, list gjson.Result, base string) {
 // addGrants takes the rest of a file that the host obeys.
 func (s *Settings) addGrants(d *Document, from source) {
 	s.addSandboxGrants(d, from)
+	s.addOutputLimit(d)
 	s.addPaths(&s.AdditionalDirs, d.Get("permissions", "additionalDirectories"), s.projects[len(s.projects)-1])
 	s.Hooks = append(s.Hooks, HooksIn(d.Get("hooks"), d.Path, from.scope)...)
 	switch off := d.Get("disableAllHooks"); {

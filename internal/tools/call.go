@@ -25,7 +25,8 @@ type call struct {
 	workspace *workspace.Workspace
 	spool     spool.Spool // for text that is too long to return
 	stateDir  string
-	session   string // the host's session id, or ""
+	session   string         // the host's session id, or ""
+	caller    session.Caller // zero unless the hook saw the call
 
 	mu           sync.Mutex
 	notices      []string
@@ -41,6 +42,7 @@ func (s *Server) open(toolUseID string) (*call, error) {
 		Config: s.config, server: s, policy: loaded.Policy,
 		stateDir: policy.StateDir(getenv), session: getenv("CLAUDE_CODE_SESSION_ID"),
 	}
+	c.caller, _ = session.CallerOf(getenv, toolUseID)
 	started := s.config.Dir
 	if dir := getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(dir) {
 		started = dir
@@ -54,7 +56,7 @@ func (s *Server) open(toolUseID string) (*call, error) {
 	}
 	// A root that the user chose stays put, unless it merely names the project.
 	if source.Project == filepath.Clean(started) {
-		source.CallerDir, _ = session.CallerDir(getenv, toolUseID)
+		source.CallerDir = c.caller.Dir
 	}
 	var err error
 	if c.workspace, err = workspace.Open(source); err != nil {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/runner"
 	"github.com/spillway-hook/spillway/internal/secrets"
@@ -171,7 +170,7 @@ func (c *call) recordSaving(command runner.Command, result runner.Result, shown 
 		Time: c.Now(), Project: c.workspace.Project, Session: c.session,
 		Saving: &ledger.Saving{
 			Kind: ledger.Digest, Family: shell.Classify(command.Line).Family,
-			Source: size, Host: host.BashShown(size, result.Status != 0), Shown: shown,
+			Source: size, Host: c.workspace.Host.Limits.BashShown(size, result.Status != 0), Shown: shown,
 		},
 	})
 	if err != nil {

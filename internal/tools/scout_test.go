@@ -119,7 +119,7 @@ func TestTheWorkspaceIsTheCallers(t *testing.T) {
 	bed.Write("a.go", "package a\nfunc whichTree() { inMain() }\n")
 	tree := filepath.Dir(bed.Write(".claude/worktrees/w/a.go", "package a\nfunc whichTree() { inWorktree() }\n"))
 	bed.Write(filepath.Join(tree, ".git"), "gitdir: "+filepath.Dir(bed.Write(".git/worktrees/w/commondir", "../..")))
-	if err := session.RecordCaller(bed.Getenv, "toolu_1", tree, time.Now()); err != nil {
+	if err := session.RecordCaller(bed.Getenv, "toolu_1", session.Caller{Dir: tree}, time.Now()); err != nil {
 		t.Fatal(err)
 	}
 	bed.Setenv("AGY_WORKSPACE_ROOT", bed.Project) // as the Node server's users have it

@@ -85,7 +85,7 @@ func TestRecordedLogs(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			r := digest(t, c.output, c.options)
 			if r.Text == "" {
-				if host.Cuts(int64(len(c.output)), c.options.Status != 0) {
+				if (host.Limits{}).Cuts(int64(len(c.output)), c.options.Status != 0) {
 					t.Fatal("left for the host to cut")
 				}
 				shares = append(shares, 1)

@@ -28,6 +28,7 @@ type Options struct {
 	Status   int
 	SavedAt  string // where the whole output can be read; empty if nowhere
 	Policy   policy.Bash
+	Limits   host.Limits
 	Force    bool // it is a log, whatever the command, its length and the saving
 	Numbered bool // start each line with its number and a tab, as Read does
 	Picker   excerpt.Picker
@@ -52,17 +53,14 @@ const (
 
 // limit is the most bytes in a digest: the policy's cap, within what the host shows whole.
 func (o Options) limit() int {
-	most := host.SuccessChars
-	if o.Status != 0 {
-		most = host.FailureChars
-	}
-	return min(cmp.Or(max(0, o.Policy.MaxChars), policy.Default().Bash.MaxChars), most-100)
+	const margin = 100
+	return min(cmp.Or(max(0, o.Policy.MaxChars), policy.Default().Bash.MaxChars), max(0, o.Limits.Whole(o.Status != 0)-margin))
 }
 
 // Digest decides whether to shorten an output, and does so.
 func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result, error) {
 	class, wanted := o.classify()
-	cut := host.Cuts(size, o.Status != 0)
+	cut := o.Limits.Cuts(size, o.Status != 0)
 	switch {
 	case !wanted || size == 0 || isDigest(src, size, o):
 		return Result{}, nil
@@ -95,11 +93,11 @@ func (o Options) classify() (shell.Class, bool) {
 func isDigest(src io.ReaderAt, size int64, o Options) bool {
 	start := make([]byte, min(size, 64))
 	n, _ := src.ReadAt(start, 0) // a failure shows again when the lines are read
-	return bytes.HasPrefix(start[:n], []byte(excerpt.Header)) && size <= host.SuccessChars && (o.Status == 0 || size <= host.FailureChars)
+	return bytes.HasPrefix(start[:n], []byte(excerpt.Header)) && !o.Limits.Cuts(size, o.Status != 0)
 }
 
 func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result {
-	cut := host.Cuts(g.size, o.Status != 0)
+	cut := o.Limits.Cuts(g.size, o.Status != 0)
 	req := request{
 		failed: o.Status != 0, tables: class.Tables, others: class.Kind == shell.Unknown && o.Status == 0 && !cut,
 		prints: class.Measures || class.Prints && g.ranFewTests(),
@@ -130,7 +128,7 @@ func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result
 	text, spans := p.render(header(r, len(p.shown), p.capped, o))
 	return Result{
 		Text: text, Shown: spans, Lines: g.total,
-		Rescued: cut && p.rescues(r, o.Status != 0), Recognised: r.recognised(), Capped: p.capped,
+		Rescued: cut && p.rescues(r, o), Recognised: r.recognised(), Capped: p.capped,
 	}
 }
 
@@ -139,11 +137,12 @@ func savesEnough(p *page, r *ranking, o Options) bool {
 }
 
 // rescues reports whether an essential line on the page is outside what the host shows of long output.
-func (p *page) rescues(r *ranking, failed bool) bool {
-	offset, end := 0, int(min(p.size, host.SuccessChars))
+func (p *page) rescues(r *ranking, o Options) bool {
+	head, tail, end := o.Limits.Visible(p.size, o.Status != 0)
+	var offset int64
 	for i := range p.lines {
-		offset += len(p.lines[i].text) + 1
-		visible := offset <= host.PreviewChars || failed && (offset <= host.FailureEndChars || offset > end-host.FailureEndChars && offset <= end)
+		offset += int64(len(p.lines[i].text)) + 1
+		visible := offset <= head || offset > tail && offset <= end
 		if _, ok := p.shown[i]; ok && !visible && r.failed && r.worths[i] >= summary {
 			return true
 		}
