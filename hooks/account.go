@@ -93,7 +93,7 @@ func (g Engine) isRerun(e Event, last session.Digest) bool {
 			}
 		}
 	}
-	return shell.Classify(e.command()).Off
+	return e.off()
 }
 
 // made counts an excerpt. If the one before it was kept, that makes up for one undone.

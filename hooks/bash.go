@@ -24,7 +24,7 @@ func (g Engine) beforeBash(e Event) error {
 		return nil
 	}
 	class := shell.Classify(command)
-	if class.Off || spool.Mentioned(command) != "" || shell.Matches(command, g.Policy.Bash.Never) || !g.may("Bash") {
+	if e.off() || spool.Mentioned(command) != "" || shell.Matches(command, g.Policy.Bash.Never) || !g.may("Bash", command) {
 		return nil
 	}
 	// Data gets a ticket too: when it fails, the host would lose its end and save no copy.
@@ -79,7 +79,7 @@ type output struct {
 
 // worthDigesting holds the checks that are the hook's own; triage makes the rest.
 func (g Engine) worthDigesting(e Event, out output) bool {
-	if out.size < leastOutput || g.FixedResults || spool.Mentioned(e.command()) != "" || !g.may("Bash") {
+	if out.size < leastOutput || g.FixedResults || spool.Mentioned(e.command()) != "" || e.off() || !g.may("Bash", e.command()) {
 		return false
 	}
 	return g.World.Limits().Cuts(out.size, false) || !g.backedOff(e, ledger.Digest)

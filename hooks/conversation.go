@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/governor"
 	"github.com/spillway-hook/spillway/internal/session"
@@ -27,32 +26,31 @@ func (c *call) startConversation(ctx context.Context) (Decision, error) {
 	if !first {
 		return Decision{}, errors.Join(errTrap, err)
 	}
-	notice, errOverlap := c.noteOverlaps()
 	d, err := c.engine.Handle(ctx, c.event)
-	d.Notice = notice
+	d.Notice = c.overlapNotice()
 	if lock := governor.LockNote(policy.StateDir(c.loaded.Getenv), c.Now()); lock != "" {
 		if d.Context == "" {
 			d.Context = excerpt.Header
 		}
 		d.Context += " " + lock
 	}
-	return d, errors.Join(errTrap, errOverlap, err, c.prune())
+	return d, errors.Join(errTrap, err, c.prune())
 }
 
-// noteOverlaps leaves alone each tool whose results another hook changes too, as a digest could
-// undo its masking. Install checks this, but not for a plugin or a hook added since.
-func (c *call) noteOverlaps() (notice string, err error) {
-	var tools []string
-	for _, o := range install.Overlaps(c.loaded.Getenv, c.engine.Project) {
-		if !slices.Contains(tools, o.Tool) {
-			tools = append(tools, o.Tool)
-		}
+// overlapNotice tells the user, when a conversation opens, which tools are left alone.
+func (c *call) overlapNotice() string {
+	if c.event.Source != "startup" || !c.loaded.Hooks.Enabled {
+		return ""
 	}
-	if len(tools) > 0 && c.event.Source == "startup" && c.loaded.Hooks.Enabled {
-		notice = "Spillway leaves " + strings.Join(tools, " and ") + " alone, because another PostToolUse hook covers it " +
-			"and an excerpt could undo that hook's masking. To go ahead anyway, run `spillway-hook install --allow-overlap`."
+	if err := c.machine.settings().Err; err != nil {
+		return "Spillway shortens nothing, because it cannot tell which other hooks run: " + err.Error()
 	}
-	return notice, c.engine.Session.LeaveAlone(tools)
+	tools := slices.DeleteFunc([]string{"Bash", "Read"}, func(tool string) bool { return !c.machine.Masked(tool, "") })
+	if len(tools) == 0 {
+		return ""
+	}
+	return "Spillway leaves " + strings.Join(tools, " and ") + " alone, because another hook or a plugin's module covers it " +
+		"and an excerpt could undo its masking. To go ahead anyway, run `spillway-hook install --allow-overlap`."
 }
 
 // transcriptSize tells one compaction or resumption of a conversation from the next.

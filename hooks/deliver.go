@@ -20,6 +20,9 @@ import (
 
 // deliver adds the excerpt that follows the head of a limited Read.
 func (g Engine) deliver(ctx context.Context, e Event, name string, kind ledger.Kind) (Decision, error) {
+	if g.World.Masked("Read", e.path()) {
+		return Decision{}, nil // the note that went with the limit says how to go on
+	}
 	f, err := g.World.Open(e.path())
 	if err != nil {
 		return Decision{}, err

@@ -2,8 +2,8 @@ package hooks
 
 import (
 	"context"
+	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
@@ -38,6 +38,13 @@ type World interface {
 	Records() []transcript.Record
 	// Notified reports whether the agent has been told that a background task ended.
 	Notified(task string) bool
+	// Masked reports whether someone else's hook may change the result of a call with this command
+	// or path or, when that is "", of every call.
+	Masked(tool, subject string) bool
+	// Views returns the marks that the conversation up to a tool use implies, by path.
+	Views(use string) map[string]session.Mark
+	// RemoveCopy deletes a saved copy.
+	RemoveCopy(path string)
 	// Limits are the sizes at which the host cuts a result.
 	Limits() host.Limits
 	// Picker is the local model, or nil.
@@ -60,15 +67,22 @@ func (g Engine) Handle(ctx context.Context, e Event) (Decision, error) {
 	if e.Tool == "Bash" && len(e.command()) > maxCommandBytes {
 		return Decision{}, nil
 	}
+	if e.Name == PreToolUse {
+		if err := g.inherit(e); err != nil {
+			return Decision{}, err
+		}
+	}
 	switch e.Name + " " + e.Tool {
 	case SessionStart + " ":
 		return g.start(e)
 	case PreToolUse + " Bash":
-		return Decision{}, g.beforeBash(e)
+		return Decision{}, errors.Join(g.keepViewed(e), g.beforeBash(e))
 	case PostToolUse + " Bash":
-		return g.afterBash(ctx, e)
+		d, err := g.afterBash(ctx, e)
+		return d, errors.Join(err, g.noteOverwritten(&d, e))
 	case PostToolUseFailure + " Bash":
-		return g.afterFailedBash(ctx, e)
+		d, err := g.afterFailedBash(ctx, e)
+		return d, errors.Join(err, g.noteOverwritten(&d, e))
 	case PreToolUse + " Read":
 		return g.beforeRead(ctx, e)
 	case PostToolUse + " Read":
@@ -81,10 +95,10 @@ func (g Engine) Handle(ctx context.Context, e Event) (Decision, error) {
 	return Decision{}, nil
 }
 
-// may reports whether results of a tool may be changed.
-func (g Engine) may(tool string) bool {
+// may reports whether the result of a call with this command or path may be changed.
+func (g Engine) may(tool, subject string) bool {
 	enabled := tool == "Bash" && g.Policy.Bash.Enabled || tool == "Read" && g.Policy.Read.Enabled
-	return enabled && g.Policy.Hooks.Enabled && !slices.Contains(g.Session.LeftAlone(), tool)
+	return enabled && g.Policy.Hooks.Enabled && !g.World.Masked(tool, subject)
 }
 
 // claim reports whether this process is the one that acts on an event.

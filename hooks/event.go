@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/shell"
 )
 
 // The events that Spillway is registered for.
@@ -35,6 +36,7 @@ type Event struct {
 	Source     string // of SessionStart: startup, resume, clear, compact or fork
 
 	Tool     string
+	Mode     string // permission_mode
 	UseID    string
 	Input    gjson.Result // tool_input
 	Response gjson.Result // tool_response
@@ -68,6 +70,8 @@ func ParseEvent(payload string) (Event, error) {
 			e.AgentType = value.Str
 		case "source":
 			e.Source = value.Str
+		case "permission_mode":
+			e.Mode = value.Str
 		case "tool_name":
 			e.Tool = value.Str
 		case "tool_use_id":
@@ -97,6 +101,12 @@ func validJSON(text string) bool {
 }
 
 func (e Event) command() string { return e.Input.Get("command").Str }
+
+// off reports whether the model asks for a command's whole output. A prefix would change which
+// permission rules match the command, so the description can ask too.
+func (e Event) off() bool {
+	return strings.Contains(e.Input.Get("description").Str, "SPILLWAY=off") || shell.Classify(e.command()).Off
+}
 
 func (e Event) path() string {
 	path := e.Input.Get("file_path").Str

@@ -88,7 +88,7 @@ func (g Engine) afterFailedBash(ctx context.Context, e Event) (Decision, error) 
 
 func (g Engine) furtherPicks(ctx context.Context, command, path string, receipt session.Receipt) (string, error) {
 	picker := g.World.Picker()
-	if picker == nil {
+	if picker == nil || !g.may("Bash", command) {
 		return "", nil
 	}
 	f, err := g.World.Open(path)

@@ -15,7 +15,6 @@ import (
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/internal/spool"
 	"github.com/spillway-hook/spillway/internal/transcript"
 )
@@ -26,7 +25,7 @@ type machine struct {
 	session    string
 	transcript string // the calling agent's own
 	picker     excerpt.Picker
-	settings   func() settings.Settings // read on first use
+	neighbours // other people's hooks, and the host's settings
 	// deep makes Records reach past the last prompt, for the edits that decide whether a Read is limited.
 	deep bool
 
@@ -71,6 +70,8 @@ func (m *machine) CopyPath(project, name string) (string, error) {
 func (m *machine) SaveCopy(project, path string, content io.Reader) error {
 	return spool.Spool{Root: m.root, Project: project, Session: m.session}.Write(path, content)
 }
+
+func (m *machine) RemoveCopy(path string) { _ = os.Remove(path) } // one that stays expires
 
 func (m *machine) Records() []transcript.Record {
 	switch {

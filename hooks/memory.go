@@ -9,6 +9,7 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/session"
 	"github.com/spillway-hook/spillway/internal/transcript"
 )
 
@@ -74,3 +75,12 @@ func (m *Memory) Picker() excerpt.Picker { return nil }
 
 // Limits implements World.
 func (m *Memory) Limits() host.Limits { return host.Limits{} }
+
+// Masked implements World.
+func (m *Memory) Masked(_, _ string) bool { return false }
+
+// Views implements World.
+func (m *Memory) Views(string) map[string]session.Mark { return nil }
+
+// RemoveCopy implements World.
+func (m *Memory) RemoveCopy(name string) { delete(m.Files, name) }

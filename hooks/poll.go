@@ -53,7 +53,7 @@ func (g Engine) running(task string, f File) bool {
 // poll refuses a Read that would only repeat the last one of a running task's output.
 func (g Engine) poll(e Event, task string, size int64) (Decision, error) {
 	var d Decision
-	if !g.Policy.Hooks.Polling || !g.may("Read") {
+	if !g.Policy.Hooks.Polling || !g.may("Read", e.path()) {
 		return d, nil
 	}
 	if first, err := g.claim(e); !first {

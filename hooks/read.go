@@ -50,7 +50,7 @@ func (g Engine) beforeRead(ctx context.Context, e Event) (Decision, error) {
 		return g.poll(e, task, f.Size())
 	}
 	if f.Size() < int64(g.Policy.Read.MinBytes) && len(g.Policy.Read.Always) == 0 || !wholeRead(e) || e.Input.Get("allow_large").Bool() ||
-		e.AgentID != "" && slices.Contains(g.Policy.Read.ExemptAgents, e.AgentType) || !g.may("Read") {
+		e.AgentID != "" && slices.Contains(g.Policy.Read.ExemptAgents, e.AgentType) || !g.may("Read", path) {
 		return Decision{}, nil
 	}
 	name, _ := g.World.Resolve(path)
@@ -173,8 +173,9 @@ func limitedBy(e Event, mark session.Mark) bool {
 }
 
 // linesRead returns the lines in a Read's result, and how many characters they take when numbered.
-func linesRead(e Event) (excerpt.Span, int) {
-	file := e.Response.Get("file")
+func linesRead(e Event) (excerpt.Span, int) { return linesOf(e.Response.Get("file")) }
+
+func linesOf(file gjson.Result) (excerpt.Span, int) {
 	first := max(1, int(file.Get("startLine").Int()))
 	got := excerpt.Span{First: first, Last: first + int(file.Get("numLines").Int()) - 1}
 	return got, numberedChars(file.Get("content").Str, got)

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/spillway-hook/spillway/internal/gpu"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -62,8 +60,8 @@ func newCall(h Host, e Event) *call {
 	c.book = ledger.In(state)
 	c.machine = &machine{
 		root: host.TempRoot(h.Getenv), session: e.SessionID, transcript: host.AgentTranscript(e.Transcript, e.AgentID),
-		deep:     e.Name == PreToolUse,
-		settings: sync.OnceValue(func() settings.Settings { return settings.Load(h.Getenv, project) }),
+		deep:       e.Name == PreToolUse,
+		neighbours: newNeighbours(h.Getenv, c.loaded.Getenv, project, e),
 		picker: gpu.New(gpu.Config{
 			Policy: c.loaded.Local, StateDir: state, Getenv: c.loaded.Getenv, Now: h.Now, Project: project, Session: e.SessionID,
 		}).HookPicker(),
@@ -77,16 +75,15 @@ func newCall(h Host, e Event) *call {
 func (c *call) answer(ctx context.Context) (fault error) {
 	defer recoverAs(&fault)
 	e := c.event
+	var d Decision
 	switch {
 	case e.Name == PreToolUse && strings.HasPrefix(e.Tool, "mcp__"):
-		return session.RecordCaller(c.loaded.Getenv, e.UseID, session.Caller{Dir: e.Cwd, Session: e.SessionID, Agent: e.AgentID}, c.Now())
+		d, fault = c.beforeMCP()
 	case policy.Off(c.Getenv):
 		return nil
-	}
-	var d Decision
-	if e.Name == SessionStart {
+	case e.Name == SessionStart:
 		d, fault = c.startConversation(ctx)
-	} else {
+	default:
 		d, fault = c.engine.Handle(ctx, e)
 	}
 	d.Notice = strings.TrimSpace(d.Notice + "\n" + c.policyNotice())

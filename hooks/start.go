@@ -7,7 +7,7 @@ import (
 )
 
 const startNote = excerpt.Header + " Long build and test output and large whole-file Reads arrive as exact excerpts; no need for tail. " +
-	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. Prefix a command with SPILLWAY=off for all its output."
+	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. For a command's own output, put SPILLWAY=off in its description."
 
 // start forgets what an agent no longer holds, and explains the marks.
 func (g Engine) start(e Event) (Decision, error) {
@@ -21,7 +21,10 @@ func (g Engine) start(e Event) (Decision, error) {
 			}
 		})
 	}
-	if !g.may("Bash") && !g.may("Read") {
+	if e.Source == "fork" || e.Source == "resume" {
+		err = g.Session.Update(e.AgentID, func(a *session.Agent) { a.Inherited = len(a.Marks) == 0 })
+	}
+	if !g.may("Bash", "") && !g.may("Read", "") {
 		return Decision{}, err
 	}
 	d := Decision{Context: startNote}

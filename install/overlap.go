@@ -10,8 +10,9 @@ import (
 	"github.com/spillway-hook/spillway/internal/settings"
 )
 
-// An Overlap is someone else's PostToolUse hook on a tool that Spillway intercepts. Hooks all get
-// the original result and the slowest reply wins, so an excerpt could undo that hook's masking.
+// An Overlap is someone else's hook that can change what the model is shown of a tool that Spillway
+// intercepts. Hooks all get the original and the slowest reply wins, so an excerpt could undo that
+// hook's masking.
 type Overlap struct {
 	Tool string // Bash or Read
 	Hook settings.Hook
@@ -19,25 +20,52 @@ type Overlap struct {
 }
 
 func (o Overlap) String() string {
-	return fmt.Sprintf("another PostToolUse hook covers %s: %s (in %s)", o.Tool, excerpt.OneLine(o.Hook.Command, 80), excerpt.Printable(o.Hook.File))
+	what := "another " + o.Hook.Event + " hook"
+	if o.Hook.Type == settings.Module {
+		what = "a plugin's module"
+	}
+	return fmt.Sprintf("%s covers %s: %s (in %s)", what, o.Tool, excerpt.OneLine(o.Hook.Command, 80), excerpt.Printable(o.Hook.File))
 }
 
 // Overlaps lists the overlaps, in every scope and enabled plugin, that the user has not confirmed
-// with "install --allow-overlap". It only reads a few small files. getenv must not let the
-// project choose the state folder: see policy.Loaded.Getenv.
+// with "install --allow-overlap" and that cover every call. getenv must not let the project choose
+// the state folder: see policy.Loaded.Getenv.
 func Overlaps(getenv func(string) string, project string) []Overlap {
-	found := overlaps(settings.Load(getenv, project), project)
+	s := settings.Load(getenv, project)
+	return slices.DeleteFunc(OverlapsAmong(getenv, project, slices.Concat(s.Hooks, s.PluginHooks())), func(o Overlap) bool { return o.Hook.Narrow() })
+}
+
+// OverlapsAmong lists the unconfirmed overlaps among some hooks, narrow ones included.
+func OverlapsAmong(getenv func(string) string, project string, hooks []settings.Hook) []Overlap {
+	found := overlaps(hooks, project)
 	if len(found) == 0 {
 		return nil
 	}
 	return recall(getenv).unconfirmed(found)
 }
 
-func overlaps(s settings.Settings, project string) []Overlap {
+// Unseen returns a hook that would have a say in every call of one of the tools, and so in work
+// that an MCP tool does in their place.
+func Unseen(getenv func(string) string, project string, hooks []settings.Hook, tools []string) (Overlap, bool) {
+	for _, o := range OverlapsAmong(getenv, project, hooks) {
+		if slices.Contains(tools, o.Tool) && !o.Hook.Narrow() {
+			return o, true
+		}
+	}
+	// A confirmation says that a hook masks nothing, not that it refuses nothing.
+	for _, hook := range hooks {
+		if i := slices.IndexFunc(tools, hook.Guards); i >= 0 && hook.Type != settings.Module && !hook.Narrow() && !IsOurs(hook) {
+			return Overlap{Tool: tools[i], Hook: hook}, true
+		}
+	}
+	return Overlap{}, false
+}
+
+func overlaps(hooks []settings.Hook, project string) []Overlap {
 	var found []Overlap
-	for _, hook := range slices.Concat(s.Hooks, s.PluginHooks()) {
+	for _, hook := range hooks {
 		for _, tool := range intercepted() {
-			if hook.Event == postToolUse && !hook.Async && !IsOurs(hook) && hook.Covers(tool) {
+			if hook.Masks(tool) && !IsOurs(hook) {
 				found = append(found, Overlap{tool, hook, confirmationKey(tool, hook, project)})
 			}
 		}
@@ -59,19 +87,18 @@ func (m *memory) unconfirmed(found []Overlap) []Overlap {
 	return slices.DeleteFunc(found, func(o Overlap) bool { return m.facts[o.key] != "" })
 }
 
-// toolsToIntercept leaves out each tool with an unconfirmed overlap, or confirms them all.
+// toolsToIntercept tells of each unconfirmed overlap, or confirms them all. The hook looks for
+// overlaps before each excerpt, so every tool is registered.
 func (p *Plan) toolsToIntercept(s settings.Settings, confirm bool) []string {
-	tools := intercepted()
-	for _, o := range p.memory.unconfirmed(overlaps(s, p.env.Project)) {
+	for _, o := range p.memory.unconfirmed(overlaps(slices.Concat(s.Hooks, s.PluginHooks(), s.SkillHooks()), p.env.Project)) {
 		if confirm {
 			p.memory.set(o.key, "confirmed")
 			p.memory.vital = true
 			p.notef("Spillway may shorten %s results although %s.", o.Tool, o)
-			continue
+		} else if !o.Hook.Narrow() && o.Hook.Skill == "" {
+			p.notef("Spillway leaves %s alone, because %s.\nIf that hook masks secrets, an excerpt could undo its masking. "+
+				"If it does not, confirm by running install again with --allow-overlap.", o.Tool, o)
 		}
-		tools = slices.DeleteFunc(tools, func(tool string) bool { return tool == o.Tool })
-		p.notef("Spillway leaves %s alone, because %s.\nIf that hook masks secrets, an excerpt could undo its masking. "+
-			"If it does not, confirm by running install again with --allow-overlap.", o.Tool, o)
 	}
-	return tools
+	return intercepted()
 }

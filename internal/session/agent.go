@@ -13,6 +13,9 @@ type Agent struct {
 	Marks      map[string]Mark `json:",omitempty"` // by resolved path
 	Polls      map[string]Poll `json:",omitempty"` // by task
 	LastDigest Digest          `json:",omitzero"`
+	Kept       []Kept          `json:",omitempty"`
+	// Inherited is set while the conversation may hold views from before this state began.
+	Inherited bool `json:",omitempty"`
 	// Tallies outlast a compaction.
 	Tallies map[ledger.Kind]Tally `json:",omitempty"`
 }
@@ -25,6 +28,12 @@ type Mark struct {
 	// Lines is the length of the file, known once the excerpt has been delivered.
 	Lines int  `json:",omitempty"`
 	Whole bool `json:",omitempty"` // the agent has since seen all of it
+}
+
+// Kept is the copy of a viewed file, made before a command that may overwrite it.
+type Kept struct {
+	Use, File string
+	Copy      string // the saved copy's file name
 }
 
 // A Poll is the last Read of a running task's output.

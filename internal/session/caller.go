@@ -24,6 +24,7 @@ func callersDir(getenv func(string) string) string {
 // and after a move to a worktree, and never name a subagent.
 type Caller struct {
 	Dir, Session, Agent string
+	HostPID             string // the process id of Claude Code
 	// Asked is set when the user is asked before the call reaches the server.
 	Asked bool
 }

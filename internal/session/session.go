@@ -47,18 +47,6 @@ func (s Session) Claim(step string) (bool, error) {
 	return err == nil, err
 }
 
-// LeaveAlone records the tools that Spillway must not touch in this conversation.
-func (s Session) LeaveAlone(tools []string) error {
-	if len(tools) == 0 {
-		s.store.remove(agents + ".alone")
-		return nil
-	}
-	return s.store.put(agents+".alone", []byte(strings.Join(tools, " ")))
-}
-
-// LeftAlone returns what LeaveAlone recorded.
-func (s Session) LeftAlone() []string { return strings.Fields(string(s.store.get(agents + ".alone"))) }
-
 // Faults is where errors are recorded when the ledger cannot be written, as from a sandbox.
 func Faults(root string, create bool) (ledger.Ledger, error) {
 	reach := disk.Private

@@ -23,6 +23,7 @@ const (
 	User    Scope = "user"
 	Project Scope = "project"
 	Local   Scope = "local"
+	Flag    Scope = "flag" // given on the host's command line
 	Managed Scope = "managed"
 )
 
@@ -60,12 +61,12 @@ func managedDir() string {
 // A source is a place where settings may be.
 type source struct {
 	scope Scope
-	path  string
+	path  string   // or, for a flag, its value
 	roots []string // where a rule's /path begins
 }
 
 // sources lists the settings files for the given project folders, weakest first.
-func sources(getenv func(string) string, projects []string, managed string) []source {
+func sources(getenv func(string) string, projects []string, managed string, args arguments) []source {
 	var all []source
 	add := func(scope Scope, path string, roots ...string) {
 		if path != "" && !slices.ContainsFunc(all, func(s source) bool { return s.path == path }) {
@@ -83,6 +84,16 @@ func sources(getenv func(string) string, projects []string, managed string) []so
 		if root := MainCheckout(project); root != project {
 			add(Local, Path(getenv, root, Local), append([]string{root}, projects...)...)
 		}
+	}
+	for _, value := range slices.Concat(args["--settings"], args["--managed-settings"]) {
+		roots := projects
+		if !isJSON(value) {
+			roots = append(slices.Clone(projects), filepath.Dir(absolute(projects[len(projects)-1], value)))
+		}
+		add(Flag, value, roots...)
+	}
+	if user != "" {
+		add(Managed, filepath.Join(filepath.Dir(user), "remote-settings.json"), projects...) // an organisation's, as cached
 	}
 	add(Managed, filepath.Join(managed, "managed-settings.json"), projects...)
 	dropIns, _ := os.ReadDir(filepath.Join(managed, "managed-settings.d"))

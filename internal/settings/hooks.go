@@ -2,31 +2,36 @@ package settings
 
 import (
 	"cmp"
-	"maps"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/spillway-hook/spillway/internal/host"
 )
+
+// Module is the Type of a plugin's code that runs inside the host. It may take part in any event.
+const Module = "module"
 
 // A Hook is one registered handler of one event.
 type Hook struct {
 	Event   string
 	Matcher string
-	Type    string // "command", "http", "prompt" and so on
+	Type    string // "command", "http", "prompt" and so on, or Module
 	Command string // or the URL, prompt or tool of another type
 	Args    []string
-	Async   bool // the host does not wait for it, so it cannot change a result
+	If      string // a permission rule that a call must match, or ""
+	Async   bool   // the host does not wait for it, so it cannot change a result
 	File    string
 	Scope   Scope  // "" for a plugin's
 	Plugin  string // name@marketplace
 	Root    string // the plugin's folder
 	// Group and Index place it in its file: hooks.<Event>[Group].hooks[Index].
 	Group, Index int
+	// Skill is the folder of the skill whose use turns the hook on, or "".
+	Skill string
+
+	roots []string // where a /path in If begins
 }
 
 // HooksIn lists the hooks in the value of a file's "hooks" key, in order.
@@ -38,7 +43,8 @@ func HooksIn(events gjson.Result, file string, scope Scope) []Hook {
 				hook := Hook{
 					Event: event.Str, Matcher: group.Get("matcher").Str, Type: entry.Get("type").Str,
 					Command: cmp.Or(entry.Get("command").Str, entry.Get("url").Str, entry.Get("prompt").Str, entry.Get("tool").Str),
-					Async:   entry.Get("async").Bool(), File: file, Scope: scope, Group: g, Index: i,
+					Async:   entry.Get("async").Bool() || entry.Get("asyncRewake").Bool(), If: entry.Get("if").Str,
+					File: file, Scope: scope, Group: g, Index: i,
 				}
 				for _, arg := range elements(entry.Get("args")) {
 					hook.Args = append(hook.Args, arg.String())
@@ -61,6 +67,9 @@ func elements(v gjson.Result) []gjson.Result {
 // Covers reports whether the hook's matcher selects a tool. A pattern that only JavaScript can
 // compile is taken to select it.
 func (h Hook) Covers(tool string) bool {
+	if named, _ := splitRule(h.If); named != "" && !namesTool(named, tool) {
+		return false
+	}
 	if h.Matcher == "" || h.Matcher == "*" {
 		return true
 	}
@@ -72,63 +81,54 @@ func (h Hook) Covers(tool string) bool {
 	return err != nil || pattern.MatchString(tool)
 }
 
-// PluginHooks reads the hooks of the installed plugins that the settings enable. Plugins loaded
-// with --plugin-dir are recorded nowhere and are not seen.
-func (s Settings) PluginHooks() []Hook {
-	if len(s.plugins) == 0 {
-		return nil
-	}
-	dir := cmp.Or(s.getenv("CLAUDE_CODE_PLUGIN_CACHE_DIR"), filepath.Join(host.ConfigDir(s.getenv), "plugins"))
-	installed := readJSON(filepath.Join(dir, "installed_plugins.json")).Get("plugins").Map()
-	var hooks []Hook
-	for _, name := range slices.Sorted(maps.Keys(s.plugins)) {
-		if root := s.pluginRoot(installed[name].Array()); s.plugins[name] && root != "" {
-			for _, hook := range hooksOfPlugin(root) {
-				hook.Plugin, hook.Root = name, root
-				hooks = append(hooks, hook)
-			}
-		}
-	}
-	return hooks
+// namesTool reports whether a rule's tool, which may hold a wildcard, is this one. Edit rules
+// cover Write too.
+func namesTool(named, tool string) bool {
+	matched, _ := path.Match(named, tool)
+	return matched || named == "Edit" && tool == "Write"
 }
 
-// pluginRoot prefers the copy of a plugin that was installed for this project.
-func (s Settings) pluginRoot(copies []gjson.Result) string {
-	root := ""
-	for _, c := range copies {
-		if root == "" || slices.Contains(s.projects, c.Get("projectPath").Str) {
-			root = c.Get("installPath").Str
-		}
-	}
-	return root
+// Guards reports whether the hook can refuse a call of a tool.
+func (h Hook) Guards(tool string) bool {
+	return !h.Async && (h.Type == Module || h.Event == "PreToolUse" && h.Covers(tool))
 }
 
-func hooksOfPlugin(root string) []Hook {
-	manifest := filepath.Join(root, ".claude-plugin", "plugin.json")
-	files := []string{filepath.Join(root, "hooks", "hooks.json")}
-	var hooks []Hook
-	for _, entry := range readJSON(manifest).Get("hooks").Array() {
-		switch {
-		case entry.Type == gjson.String:
-			files = append(files, filepath.Join(root, entry.Str))
-		case entry.Get("hooks").Exists():
-			hooks = append(hooks, HooksIn(entry.Get("hooks"), manifest, "")...)
-		default:
-			hooks = append(hooks, HooksIn(entry, manifest, "")...)
-		}
+// Masks reports whether the hook can change what the model is shown of Bash or Read. Before a Read
+// it can name another file, and Spillway's own change to the input would race with that. A hook
+// that asks a model can only object.
+func (h Hook) Masks(tool string) bool {
+	switch {
+	case h.Async || h.Type == "prompt" || h.Type == "agent" || tool != "Bash" && tool != "Read":
+		return false
+	case h.Type == Module:
+		return true
 	}
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
-		hooks = append(hooks, HooksIn(readJSON(file).Get("hooks"), file, "")...)
-	}
-	return hooks
+	return (h.Event == "PostToolUse" || h.Event == "PreToolUse" && tool == "Read") && h.Covers(tool)
 }
 
-// readJSON gives nothing for a file that does not parse, since the host loads nothing from it.
-func readJSON(path string) gjson.Result {
-	d, err := Open(path)
-	if err != nil {
-		return gjson.Result{}
+// Narrow reports whether the hook runs only for some paths or commands.
+func (h Hook) Narrow() bool {
+	_, content := splitRule(h.If)
+	return content != ""
+}
+
+// Condition returns settings that deny exactly what a narrow hook runs for.
+func (s Settings) Condition(h Hook) Settings {
+	only := Settings{getenv: s.getenv, projects: s.projects}
+	only.addCondition(h)
+	return only
+}
+
+func (s *Settings) addCondition(h Hook) {
+	s.addRule(Rule{Text: h.If, File: "a hook of " + h.File, Asks: true}, slices.Concat(h.roots, s.projects))
+}
+
+// ObeyNarrowHooks makes a rule of the condition of each narrow hook that guards or masks, for a
+// caller whose work such a hook never sees.
+func (s *Settings) ObeyNarrowHooks() {
+	for _, h := range slices.Concat(s.Hooks, s.PluginHooks()) {
+		if tool, _ := splitRule(h.If); h.Narrow() && (h.Guards(tool) || h.Masks(tool)) {
+			s.addCondition(h)
+		}
 	}
-	return d.Get()
 }

@@ -38,7 +38,7 @@ func deniesPath(rules []pathRule, path string) (Rule, bool) {
 }
 
 // matchPath applies gitignore's logic: the last pattern to match decides, and nothing under a
-// denied folder can be let back in. A negation undoes only the rules of its own file.
+// denied folder can be let back in. A negation undoes only the rules of its own list.
 func matchPath(rules []pathRule, name string) (Rule, bool) {
 	if len(rules) == 0 {
 		return Rule{}, false
@@ -51,7 +51,7 @@ func matchPath(rules []pathRule, name string) (Rule, bool) {
 		var denier *pathRule
 		for i := range rules {
 			r := &rules[i]
-			if denier != nil && denier.File != r.File {
+			if denier != nil && (denier.File != r.File || denier.Asks != r.Asks) {
 				break
 			}
 			if r.matches(name[:end], end < len(name)) {

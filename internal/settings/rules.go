@@ -5,10 +5,12 @@ import (
 	"strings"
 )
 
-// A Rule is one entry of permissions.deny.
+// A Rule stops the host from using a tool unprompted.
 type Rule struct {
 	Text string // such as "Read(./.env)"
 	File string // the settings file that holds it
+	// Asks is set when the host's own tool may yet be allowed, by the user or by a hook.
+	Asks bool
 }
 
 func (r Rule) String() string { return r.Text + " in " + r.File }
@@ -19,7 +21,7 @@ func (s *Settings) addRule(rule Rule, roots []string) {
 		matched, _ := path.Match(tool, name)
 		return matched
 	}
-	if covers("Bash") {
+	if covers("Bash") || covers("PowerShell") && content != "" {
 		s.commands = append(s.commands, newCommandRule(rule, content))
 	}
 	// The host refuses to edit what it may not read. It consults no path in a Write rule, but the
@@ -31,7 +33,9 @@ func (s *Settings) addRule(rule Rule, roots []string) {
 		if covers("Read") {
 			s.reads, masked = append(s.reads, rules...), &s.SandboxPaths.DenyRead
 		}
-		*masked = append(*masked, s.plainPaths(content, roots)...)
+		if !rule.Asks {
+			*masked = append(*masked, s.plainPaths(content, roots)...)
+		}
 	}
 }
 

@@ -1,8 +1,8 @@
 // Package settings reads Claude Code's merged settings, and edits JSON files that belong to the
 // user without disturbing them.
 //
-// Rules given on Claude Code's command line, or delivered by a device manager, are in no file and
-// are not seen.
+// What a device manager delivers, and what a program gives the host through its SDK, are in no
+// file and on no command line, and are not seen.
 package settings
 
 import (
@@ -39,13 +39,14 @@ type Settings struct {
 
 	getenv   func(string) string
 	projects []string // the first is the one asked about
+	args     arguments
 	plugins  map[string]bool
 	reads    []pathRule
 	edits    []pathRule
 	commands []commandRule
 }
 
-// Load reads the managed, user, project and local settings for the absolute folder project. When
+// Load reads the settings of every scope for the absolute folder project. When
 // CLAUDE_PROJECT_DIR names another folder, as it does after a move to a worktree, the settings of
 // both count, and relative rules hold in both.
 func Load(getenv func(string) string, project string) Settings {
@@ -58,8 +59,12 @@ func load(getenv func(string) string, project, managed string) Settings {
 		s.projects = slices.Compact(append(s.projects, filepath.Clean(start)))
 	}
 	s.Limits = limitsFromEnv(getenv)
-	for _, from := range sources(getenv, s.projects, managed) {
-		d, err := Open(from.path)
+	s.args, s.Err = hostArguments(getenv)
+	for _, rule := range s.args.denied() {
+		s.addRule(Rule{Text: rule, File: commandLine}, s.projects)
+	}
+	for _, from := range sources(getenv, s.projects, managed, s.args) {
+		d, err := s.open(from)
 		if err == nil {
 			err = s.addLimits(d, from)
 		}
@@ -74,17 +79,29 @@ func load(getenv func(string) string, project, managed string) Settings {
 	return s
 }
 
+// start is the folder in which the host was started.
+func (s Settings) start() string { return s.projects[len(s.projects)-1] }
+
+func (s Settings) open(from source) (*Document, error) {
+	if from.scope == Flag {
+		return openArgument(from.path, s.start())
+	}
+	return Open(from.path)
+}
+
 // addLimits takes from a file what narrows the things a tool may do.
 func (s *Settings) addLimits(d *Document, from source) error {
-	permissions, deny := d.Get("permissions"), d.Get("permissions", "deny")
-	switch {
-	case permissions.Type != gjson.Null && !permissions.IsObject():
+	if permissions := d.Get("permissions"); permissions.Type != gjson.Null && !permissions.IsObject() {
 		return fmt.Errorf(`%s: "permissions" is not an object`, d.Path)
-	case deny.Type != gjson.Null && !deny.IsArray():
-		return fmt.Errorf(`%s: "permissions.deny" is not an array`, d.Path)
 	}
-	for _, rule := range deny.Array() {
-		s.addRule(Rule{Text: rule.String(), File: d.Path}, from.roots)
+	for _, list := range [...]string{"deny", "ask"} {
+		rules := d.Get("permissions", list)
+		if rules.Type != gjson.Null && !rules.IsArray() {
+			return fmt.Errorf(`%s: "permissions.%s" is not an array`, d.Path, list)
+		}
+		for _, rule := range rules.Array() {
+			s.addRule(Rule{Text: rule.String(), File: d.Path, Asks: list == "ask"}, from.roots)
+		}
 	}
 	return s.addSandboxLimits(d, from)
 }
@@ -104,8 +121,11 @@ func (s *Settings) addPaths(paths *[]string, list gjson.Result, base string) {
 func (s *Settings) addGrants(d *Document, from source) {
 	s.addSandboxGrants(d, from)
 	s.addOutputLimit(d)
-	s.addPaths(&s.AdditionalDirs, d.Get("permissions", "additionalDirectories"), s.projects[len(s.projects)-1])
-	s.Hooks = append(s.Hooks, HooksIn(d.Get("hooks"), d.Path, from.scope)...)
+	s.addPaths(&s.AdditionalDirs, d.Get("permissions", "additionalDirectories"), s.start())
+	for _, hook := range HooksIn(d.Get("hooks"), d.Path, from.scope) {
+		hook.roots = from.roots
+		s.Hooks = append(s.Hooks, hook)
+	}
 	switch off := d.Get("disableAllHooks"); {
 	case off.Bool(), from.scope == Managed && d.Get("allowManagedHooksOnly").Bool():
 		s.HooksOff = d.Path

@@ -116,3 +116,42 @@ func TestPluginHooks(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAnOrganisationsCachedRulesCount(t *testing.T) {
+	m := newMachine(t)
+	m.deny("home/.claude/remote-settings.json", "Read(./payroll/**)")
+	if _, denied := m.load("project").DeniesRead(m.path("project/payroll/may.csv")); !denied {
+		t.Error("the rule was not read")
+	}
+}
+
+func TestHooksInFrontMatter(t *testing.T) {
+	m := newMachine(t)
+	m.write("project/.claude/agents/any.md", strings.ReplaceAll(`---
+name: "auditor"
+hooks:
+  PreToolUse:
+  - hooks:
+    - type: command
+      command: guard
+    matcher: "Read|Bash"
+  Stop:
+  - matcher: never
+  PostToolUse:
+    # every tool
+    - hooks:
+        - command: mask
+model: small
+---
+PreToolUse:
+- matcher: prose
+`, "\n", "\r\n"))
+	s := m.load("project")
+	var got []string
+	for _, hook := range slices.Concat(s.AgentHooks("auditor"), s.AgentHooks("another")) {
+		got = append(got, hook.Event+" "+hook.Matcher+" "+hook.Command)
+	}
+	if want := []string{"PreToolUse Read|Bash guard", "PostToolUse  mask"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

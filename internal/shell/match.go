@@ -58,3 +58,19 @@ func beginsWith(text, pattern string) bool {
 	}
 	return ok
 }
+
+// Commands lists the words of each command in line. It reports false when they cannot be known
+// before the line runs.
+func Commands(line string) (commands [][]string, known bool) {
+	file, err := parse(line)
+	if err != nil || strings.ContainsAny(line, "$`") {
+		return nil, false
+	}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.CallExpr); ok {
+			commands = append(commands, wordTexts(call.Args))
+		}
+		return true
+	})
+	return commands, true
+}

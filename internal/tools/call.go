@@ -1,13 +1,17 @@
 package tools
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
+	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/gpu"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/session"
@@ -26,6 +30,7 @@ type call struct {
 	spool     spool.Spool // for text that is too long to return
 	stateDir  string
 	session   string         // the host's session id, or ""
+	fromHost  bool           // Claude Code made the call
 	caller    session.Caller // zero unless the hook saw the call
 
 	mu           sync.Mutex
@@ -39,7 +44,7 @@ func (s *Server) open(toolUseID string) (*call, error) {
 	getenv := s.config.Getenv
 	loaded := s.loadPolicy()
 	c := &call{
-		Config: s.config, server: s, policy: loaded.Policy,
+		Config: s.config, server: s, fromHost: toolUseID != "", policy: loaded.Policy,
 		stateDir: policy.StateDir(getenv), session: getenv("CLAUDE_CODE_SESSION_ID"),
 	}
 	c.caller, _ = session.CallerOf(getenv, toolUseID)
@@ -48,7 +53,12 @@ func (s *Server) open(toolUseID string) (*call, error) {
 		started = dir
 	}
 	c.spool = spool.Spool{Root: host.TempRoot(getenv), Project: host.ProjectSlug(started), Session: c.session}
-	source := workspace.Source{Getenv: getenv}
+	source := workspace.Source{Getenv: func(name string) string {
+		if name == "CLAUDE_PID" && toolUseID != "" { // only hooks are given it
+			return cmp.Or(c.caller.HostPID, strconv.Itoa(os.Getppid()))
+		}
+		return getenv(name)
+	}}
 	if root := loaded.MCP.WorkspaceRoot; filepath.IsAbs(root) {
 		source.Project = filepath.Clean(root)
 	} else {
@@ -66,6 +76,19 @@ func (s *Server) open(toolUseID string) (*call, error) {
 		c.notice("%v", problem)
 	}
 	return c, nil
+}
+
+// checkHooks refuses work that one of the user's hooks would have had a say in, unless the user
+// has been asked.
+func (c *call) checkHooks(tool string) error {
+	if !c.fromHost || c.caller.Asked {
+		return nil
+	}
+	s := c.workspace.Host
+	if o, found := install.Unseen(c.Getenv, c.workspace.Project, slices.Concat(s.Hooks, s.PluginHooks()), host.StandsFor(tool)); found {
+		return fmt.Errorf("refused: %s, and it would not see this call; use %s instead", o, o.Tool)
+	}
+	return nil
 }
 
 func (s *Server) loadPolicy() policy.Loaded {

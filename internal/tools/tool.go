@@ -43,6 +43,9 @@ type tool struct {
 func define[A any](s spec, run func(ctx context.Context, c *call, args A) (string, error)) tool {
 	schema := schemaOf(reflect.TypeFor[A]())
 	return tool{spec: s, schema: schema, run: func(ctx context.Context, c *call, arguments []byte) (string, error) {
+		if err := c.checkHooks(s.name); err != nil {
+			return "", err
+		}
 		var args A
 		if err := errors.Join(json.Unmarshal(defaults(schema), &args), json.Unmarshal(arguments, &args)); err != nil {
 			return "", fmt.Errorf("invalid arguments: %w", err)

@@ -104,6 +104,8 @@ func (w *Workspace) CheckCommand(argv []string) error {
 
 func (w *Workspace) denial(rule settings.Rule, denied bool) error {
 	switch {
+	case denied && rule.Asks:
+		return fmt.Errorf("%w to all but its own tools, so use those: %s", ErrDenied, rule)
 	case denied:
 		return fmt.Errorf("%w: %s", ErrDenied, rule)
 	case w.Host.Err != nil:

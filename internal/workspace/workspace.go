@@ -77,6 +77,7 @@ func (w *Workspace) enter(root string) {
 		}
 		return w.getenv(name)
 	}, root)
+	w.Host.ObeyNarrowHooks()
 	for _, dir := range w.Host.AdditionalDirs {
 		if dir, err := folder(dir); err == nil {
 			w.Added = append(w.Added, dir)
