@@ -17,11 +17,11 @@ const (
 	Critical = "critical"
 )
 
-// The limits behind a verdict. They are rules of thumb, set against a 200,000-token window.
+// The limits behind a verdict. They are rules of thumb.
 const (
-	watchTokens    = 100_000
-	criticalTokens = 160_000
-	heavyChars     = 20_000 // one result
+	watchPercent    = 50 // of the window
+	criticalPercent = 80
+	heavyChars      = 20_000 // one result
 )
 
 const (
@@ -42,6 +42,7 @@ type Health struct {
 	ContextTokens    int64    `json:"context_tokens"`
 	ContextEstimated bool     `json:"context_estimated"`
 	PeakTokens       int64    `json:"peak_context_tokens"`
+	WindowTokens     int64    `json:"window_tokens"`
 	ToolResultChars  int64    `json:"tool_result_chars"`
 	Heaviest         []Result `json:"heaviest_results"`
 	Loops            []Loop   `json:"polling_loops"`
@@ -80,6 +81,7 @@ func Check(src io.Reader) (Health, error) {
 		c.ContextTokens, c.ContextEstimated = estimateTokens(c.heldChars).High, true
 	}
 	c.Loops = c.loops.finish()
+	c.WindowTokens = windowOf(c.model, c.modelPeak)
 	c.judge()
 	return c.Health, err
 }
@@ -89,6 +91,8 @@ type checker struct {
 	calls     map[string]call // awaiting a result, by id
 	loops     loopFinder
 	message   string // id of the last model call
+	model     string // of the last call with usage
+	modelPeak int64  // the largest context since the model last changed
 	heldChars int64
 	compacted int // step of the last compaction
 }
@@ -113,6 +117,13 @@ func (c *checker) read(s *transcript.Step) {
 		c.message = s.MessageID
 		c.ContextTokens = cmp.Or(s.Usage().Context(), c.ContextTokens)
 		c.PeakTokens = max(c.PeakTokens, c.ContextTokens)
+		if tokens := s.Usage().Context(); tokens > 0 {
+			// Only the requested name has the suffix that asks for the large window.
+			if model := cmp.Or(s.Raw.Get("requestedModel").Str, s.Model); model != c.model {
+				c.model, c.modelPeak = model, 0
+			}
+			c.modelPeak = max(c.modelPeak, tokens)
+		}
 	}
 	for _, use := range s.Uses {
 		c.ToolCalls++
@@ -154,9 +165,9 @@ func (c *checker) judge() {
 		c.Advice = append(c.Advice, advice)
 	}
 	switch {
-	case c.ContextTokens >= criticalTokens:
+	case 100*c.ContextTokens >= criticalPercent*c.WindowTokens:
 		find(Critical, "Every call carries this whole context. Run /compact, or /clear before the next task.")
-	case c.ContextTokens >= watchTokens:
+	case 100*c.ContextTokens >= watchPercent*c.WindowTokens:
 		find(Watch, "The context is large. Run /compact at the next pause.")
 	}
 	if slices.ContainsFunc(c.Loops, func(l Loop) bool { return l.Last > c.compacted }) {

@@ -95,3 +95,19 @@ func TestHealthKeepsTextAsText(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestHealthJudgesByTheWindow(t *testing.T) {
+	for _, c := range []struct {
+		model   string
+		tokens  int
+		verdict string
+	}{
+		{"claude-opus-5-6", 170_000, Healthy}, {"claude-opus-5-6", 500_000, Watch}, {"claude-opus-5-6", 800_000, Critical},
+		{"claude-haiku-4-5", 170_000, Critical}, {"claude-sonnet-4-20250514", 170_000, Critical}, {"claude-sonnet-4-5", 250_000, Healthy},
+	} {
+		message := testbed.Args{"model": c.model, "usage": testbed.Args{"input_tokens": c.tokens}}
+		if h := check(t, new(testbed.Conversation).Record("assistant", testbed.Args{"message": message})); h.Verdict != c.verdict {
+			t.Errorf("%+v:\n%s", c, h.Text())
+		}
+	}
+}

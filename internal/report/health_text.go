@@ -25,6 +25,7 @@ func (h Health) Text() string {
 	} else {
 		fmt.Fprintf(&out, "Context       %s tokens at the last call, %s at most\n", excerpt.Count(h.ContextTokens), excerpt.Count(h.PeakTokens))
 	}
+	fmt.Fprintf(&out, "Window        %s tokens, going by the model\n", excerpt.Count(h.WindowTokens))
 	fmt.Fprintf(&out, "Tool results  %s characters from %s, %s\n", excerpt.Count(h.ToolResultChars), several(h.ToolCalls, "call"), several(h.ToolErrors, "error"))
 	if len(h.Heaviest) > 0 {
 		out.WriteString("\nHeaviest results\n")
