@@ -217,6 +217,17 @@ func TestGitSettings(t *testing.T) {
 	}
 }
 
+func TestASettingThatACheckoutNeedsIsNoProblem(t *testing.T) {
+	for _, gitDir := range []string{".git", ".git/worktrees/linked"} {
+		bed := testbed.New(t)
+		bed.Write(".git/config", "[extensions]\nworktreeConfig = true\n")
+		bed.Write(gitDir+"/config.worktree", "[core]\nsparseCheckout = true\n")
+		if problem := RepoProblem(bed.Project); problem != "" {
+			t.Errorf("with %s sparse: %s", gitDir, problem)
+		}
+	}
+}
+
 func FuzzOutput(f *testing.F) {
 	f.Add(`{"event":"init","conversation_id":"../x"}`+"\n"+`{"event":"result","result":{"status":"SUCCESS","response":"a"}}`, "AGY_ERROR: {", 0)
 	f.Add(`{"command":{"name":"usage","data":{"groups":[{"buckets":[{"remaining_fraction":7}]}]}}}`, "quota reached. Resets in 99999999999h", 3)

@@ -1,6 +1,8 @@
 package agy
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -42,7 +44,7 @@ var worktreeConfig = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // RepoProblem describes a setting of the repository at root that is known to break agy, or
-// returns "". It changes nothing.
+// returns "". A setting that a checkout depends on, as a sparse one does, is no problem.
 func RepoProblem(root string) string {
 	gitDir := filepath.Join(root, ".git")
 	if pointer, err := disk.Read(gitDir, maxSettings); err == nil { // a linked worktree
@@ -55,8 +57,13 @@ func RepoProblem(root string) string {
 	if config, err := disk.Read(path, maxSettings); err != nil || !worktreeConfig().Match(config) {
 		return ""
 	}
-	return path + " sets extensions.worktreeConfig, which is known to break agy in that folder. Spillway's private copies " +
-		"do not have it. If no worktree needs it: git config --unset extensions.worktreeConfig"
+	for _, pattern := range []string{"config.worktree", "worktrees/*/config.worktree"} {
+		if own, _ := fs.Glob(os.DirFS(gitDir), pattern); own != nil { // the patterns are sound
+			return ""
+		}
+	}
+	return path + " sets extensions.worktreeConfig, which no checkout uses and which is known to break agy when you run it there yourself. " +
+		"Spillway's private copies do not have it"
 }
 
 func follow(from, path string) string {
