@@ -45,6 +45,8 @@ type Result struct {
 	Writes       []string      // the files that agy's write tools named
 	Unguarded    bool          // agy approved every tool, by a flag or by the user's settings
 	Worked       bool          // a model answered or used a tool
+	Resumed      bool          // the turn continued the conversation that was asked for
+	Answered     bool          // it ended in a finished response, whatever its status
 
 	// Context is the size in tokens of what the model last read, or 0 if agy did not say.
 	Context int
@@ -78,6 +80,8 @@ func (s *stream) result(end ending) Result {
 		}
 	}
 	r.Worked = s.worked || r.Text != ""
+	r.Resumed = end.asked != "" && r.Conversation == end.asked
+	r.Answered = s.answered && r.Text != "" && !outOfTime(s.final, end)
 	r.Outcome, r.Message = classify(s.final, end, r)
 	if r.Outcome == Quota {
 		r.ResetIn = resetIn(verdict(s.final, end.stderr))
@@ -91,7 +95,7 @@ func (s *stream) result(end ending) Result {
 // classify never looks at what the answer says: a good one may quote any error.
 func classify(final gjson.Result, end ending, r Result) (Outcome, string) {
 	status, reason := final.Get("status").Str, final.Get("finished_reason").Str
-	timedOut := reason == "print_timeout" || strings.Contains(end.stderr, "print timeout after")
+	timedOut := outOfTime(final, end)
 	switch {
 	case end.status != 0 || final.Exists() && status != "SUCCESS" || reason != "" || timedOut:
 		return failure(final, end, timedOut)
@@ -107,6 +111,10 @@ func classify(final gjson.Result, end ending, r Result) (Outcome, string) {
 			"name the files it needs, so that it does not reach for the shell"
 	}
 	return Empty, "agy reported success but gave no answer; ask again"
+}
+
+func outOfTime(final gjson.Result, end ending) bool {
+	return final.Get("finished_reason").Str == "print_timeout" || strings.Contains(end.stderr, "print timeout after")
 }
 
 func failure(final gjson.Result, end ending, timedOut bool) (Outcome, string) {

@@ -24,6 +24,7 @@ type stream struct {
 	permissions  string
 	partial      strings.Builder
 	worked       bool // a model answered or used a tool
+	answered     bool // the last thing it did was to finish a response
 	responses    int
 	context      int
 	writes       []string
@@ -68,18 +69,20 @@ func (s *stream) take(event gjson.Result) {
 func (s *stream) step(step gjson.Result) {
 	switch step.Get("step_type").Str {
 	case "agent_response":
-		s.worked = true
+		s.worked, s.answered = true, step.Get("state").Str == "DONE"
 		if s.partial.Len() < maxEventBytes {
 			s.partial.WriteString(step.Get("text_delta").Str)
 		}
 		if usage := step.Get("usage"); usage.IsObject() {
 			s.context = inputTokens(usage)
 		}
-		if step.Get("state").Str == "DONE" {
+		if s.answered {
 			s.responses++
 		}
+	case "error_message":
+		s.answered = false
 	case "tool", "subagent":
-		s.worked = true
+		s.worked, s.answered = true, false
 		target := step.Get("tool_info.parameters.TargetFile").Str
 		if target != "" && step.Get("state").Str == "DONE" && len(s.writes) < maxWrites && !slices.Contains(s.writes, target) {
 			s.writes = append(s.writes, target)

@@ -18,6 +18,8 @@ const (
 	defaultLock = 15 * time.Minute
 	// thriftPercent is how little of the five-hour budget must be left for the top tier to be skipped.
 	thriftPercent = 30
+	// spentBelow is the share of a reported limit under which a quota error is believed.
+	spentBelow = 0.02
 )
 
 // A call is one piece of work, to be tried on one model after another. Its maker holds a seat.
@@ -160,6 +162,9 @@ func (d *descent) refusal(now time.Time) error {
 func (g *Governor) attempt(ctx context.Context, c call, start ledger.Cloud) (Reply, error) {
 	began := g.config.Now()
 	result, err := c.try(start.Model)
+	if result.Outcome == agy.Quota && result.Resumed {
+		result = g.doubtQuota(ctx, c.client, start.Pool, result)
+	}
 	now, end := g.config.Now(), start
 	end.Step, end.Weight, end.Millis = ledger.End, 0, now.Sub(began).Milliseconds()
 	end.Outcome, end.Tokens = string(cmp.Or(result.Outcome, agy.Rejected)), max(result.TokensSoFar-c.spent, 0)
@@ -173,4 +178,22 @@ func (g *Governor) attempt(ctx context.Context, c call, start ledger.Cloud) (Rep
 	}
 	_ = g.record(now, end) // the weight is already counted, and an answer is worth more than its record
 	return Reply{Result: result, Model: start.Model}, err
+}
+
+// doubtQuota holds a resumed turn's quota error against agy's usage report, since a conversation can
+// repeat the error of an earlier turn.
+func (g *Governor) doubtQuota(ctx context.Context, client agy.Client, pool string, r agy.Result) agy.Result {
+	reported, _ := client.Usage(ctx) // a failure reports no limits
+	b := books{now: g.config.Now()}
+	b.limits = report(reported, b.now).Limits
+	switch limits := b.limitsOn(pool); {
+	case len(limits) == 0:
+		r.ResetIn = min(r.ResetIn, defaultLock) // the stated wait may be long over
+	case slices.ContainsFunc(limits, func(l ledger.Limit) bool { return l.Left < spentBelow }):
+	case r.Answered:
+		r.Outcome, r.Message = agy.Success, ""
+	default:
+		r.Outcome, r.Message = agy.Failed, fmt.Sprintf("agy reports quota left, yet this conversation ended in a quota error (%s); begin a new one", r.Message)
+	}
+	return r
 }

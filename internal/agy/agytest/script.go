@@ -58,6 +58,7 @@ const (
 	Timeout      Ending = "timeout"       // 1.5.0: exit 3
 	Quota        Ending = "quota"         // exit 3
 	OldQuota     Ending = "old-quota"     // 1.2.2: exit 0 and the timeout line
+	StaleQuota   Ending = "stale-quota"   // a whole answer, with the status and error of an earlier turn
 	NoCredits    Ending = "no-credits"    // a quota error that states no reset
 	NoCapacity   Ending = "no-capacity"
 	ModelError   Ending = "model-error"

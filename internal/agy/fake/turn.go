@@ -226,6 +226,8 @@ func (f *fake) end(r result, reply agytest.Reply) (status int) {
 	case agytest.OldQuota:
 		r.Status, r.Error = "ERROR", "API error (attempt 3): "+exhausted+quota
 		fmt.Fprintln(os.Stderr, timeoutLine)
+	case agytest.StaleQuota:
+		r.Status, r.Error = "ERROR", quota
 	case agytest.NoCredits:
 		fail("Your AI credits balance is too low to continue.", "", "")
 	case agytest.NoCapacity:
