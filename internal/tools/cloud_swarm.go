@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -68,6 +69,7 @@ func (s *swarm) run(ctx context.Context, job *governor.Run) (governor.State, str
 		seats <- struct{}{}
 		running.Go(func() {
 			defer func() { <-seats }()
+			defer s.survive(i)
 			task.Started = job.Began
 			answer, err := s.governor().Delegate(ctx, task)
 			s.results.Lock()
@@ -81,6 +83,21 @@ func (s *swarm) run(ctx context.Context, job *governor.Run) (governor.State, str
 		return governor.Failed, s.text()
 	}
 	return governor.Done, s.text()
+}
+
+// survive, deferred, fails the one task for a panic that would end the whole server.
+func (s *swarm) survive(i int) {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	fmt.Fprintf(s.Log, "spillway-mcp: swarm task %s: %v\n%s", s.ids[i], fault, debug.Stack())
+	s.results.Lock()
+	defer s.results.Unlock()
+	s.sections[i] = fmt.Sprintf("### %s: FAILED\nthe task met a bug in Spillway (%v); use the host's own tools for this", s.ids[i], fault)
+	if !slices.Contains(s.failed, s.ids[i]) {
+		s.failed = append(s.failed, s.ids[i])
+	}
 }
 
 func (s *swarm) finish(i int, answer governor.Answer, err error) {
