@@ -11,6 +11,8 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/agy"
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/mirror"
+	"github.com/spillway-hook/spillway/internal/proc"
 	"github.com/spillway-hook/spillway/internal/secrets"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
@@ -43,6 +45,23 @@ func (g *Governor) MaySpill() bool {
 		dir, err := disk.Resolve("", listed)
 		return err == nil && filepath.IsAbs(listed) && workspace.Within(dir, project)
 	})
+}
+
+// CheckFilters says why no text from a workspace may spill over, or returns nil. One file under a
+// git filter is enough, since a draft's test or a command's output can quote any file.
+func (g *Governor) CheckFilters(ctx context.Context, w *workspace.Workspace) error {
+	for _, source := range w.Folders() {
+		path, err := mirror.New(mirror.Config{
+			Source: source, Git: proc.Find("git", g.config.Getenv("PATH")), Env: g.config.Env, Hidden: func(string) bool { return false },
+		}).FirstFiltered(ctx)
+		switch {
+		case path != "":
+			return fmt.Errorf("nothing spills over from this workspace, because %s is under a git filter and may be encrypted; use the host's own tools", w.Name(path))
+		case err != nil:
+			return fmt.Errorf("nothing spills over until git can list %s: %w", source, err)
+		}
+	}
+	return nil
 }
 
 // Spill sends a local tool's work to the cloud, if the user has allowed that; otherwise it returns

@@ -105,8 +105,8 @@ func (m *Mirror) syncGit(ctx context.Context, candidates []candidate) error {
 			fmt.Fprintln(key, c.name)
 		}
 	}
-	newlyHidden := func(name string) bool { _, copied := m.manifest.files[name]; return !copied && m.hidden(name) }
-	if slices.ContainsFunc(m.manifest.gitNames, newlyHidden) {
+	past := m.notCopied(m.manifest.gitNames)
+	if m.withholdFiltered(ctx, past); slices.ContainsFunc(past, m.hidden) {
 		if err := m.dropGit(); err != nil {
 			return err
 		}
@@ -130,6 +130,10 @@ func (m *Mirror) syncGit(ctx context.Context, candidates []candidate) error {
 	})
 }
 
+func (m *Mirror) notCopied(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, copied := m.manifest.files[name]; return copied })
+}
+
 func (m *Mirror) dropGit() error {
 	m.manifest.unsaved = m.manifest.unsaved || m.manifest.gitKey != ""
 	m.manifest.gitKey, m.manifest.gitNames, m.manifest.gitFiles = "", nil, map[string]stamp{}
@@ -138,6 +142,10 @@ func (m *Mirror) dropGit() error {
 
 func (m *Mirror) buildGit(ctx context.Context, head tip, omitted map[string]bool) error {
 	h, err := m.readHistory(ctx, head.commit, omitted)
+	// A file that is gone may have been committed before its filter was set.
+	if err == nil && len(m.withholdFiltered(ctx, m.notCopied(h.names))) > 0 {
+		h, err = m.readHistory(ctx, head.commit, omitted)
+	}
 	if err != nil {
 		return err
 	}

@@ -87,6 +87,12 @@ func (m *Mirror) survey(ctx context.Context, names []string) ([]candidate, error
 			groups, start = append(groups, candidates[start:i+1]), i+1
 		}
 	}
+	for dir, reachable := range folders {
+		if reachable {
+			m.withholdPlugins(dir)
+		}
+	}
+	m.withholdFiltered(ctx, names)
 	err := inParallel(len(groups), func(i int) error {
 		m.examine(groups[i], folders[parent(groups[i][0].name)])
 		return ctx.Err()

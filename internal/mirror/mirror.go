@@ -12,15 +12,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 // A Config says what to copy, and where.
@@ -49,6 +50,9 @@ type Mirror struct {
 	manifest  *manifest
 	files     []string // the manifest's, as Sync met them: nearly sorted, so quick to sort
 	drift     *drift   // what the last scan found, until it is undone
+	// What the source's own settings keep out: the files under a git filter, and in lower case the
+	// files and folders that agy would load.
+	filtered, loaded map[string]bool
 }
 
 // New does no I/O.
@@ -77,20 +81,19 @@ func (m *Mirror) nameOf(path string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil
 }
 
-// hidden adds to the caller's rule the files that could undo it: other stores of history, and
-// what agy would run on behalf of the repository without asking.
+// hidden adds to the caller's rule other stores of history, which could undo it, what a git filter
+// may encrypt, and what agy would run on behalf of the repository without asking.
 func (m *Mirror) hidden(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
-		if len(part) > 2 && part[0] == '.' {
-			switch strings.ToLower(part) {
-			case ".git", ".hg", ".svn", ".jj", ".sl":
+		if len(part) > 2 && (part[0] == '.' || part[0] == '_') {
+			part = strings.ToLower(part)
+			if slices.Contains([]string{".git", ".hg", ".svn", ".jj", ".sl"}, part) || slices.Contains(workspace.AgyFolders, part) {
 				return true
-			case ".agents", ".agent":
-				if base := strings.ToLower(path.Base(name)); base == "hooks.json" || base == "mcp_config.json" {
-					return true
-				}
 			}
 		}
+	}
+	if m.filtered[name] || m.isLoaded(name) {
+		return true
 	}
 	return m.repo != nil && !strings.HasPrefix(name, m.repo.prefix) || m.Hidden(m.inSource(name))
 }
@@ -135,7 +138,7 @@ func wipe(dir string) error {
 	return os.RemoveAll(dir)
 }
 
-// inParallel calls do for each number below n, until one call fails.
+// inParallel calls do for each number below n, until one call fails or panics.
 func inParallel(n int, do func(i int) error) error {
 	const batch = 16
 	var next atomic.Int64
@@ -143,6 +146,7 @@ func inParallel(n int, do func(i int) error) error {
 	errs := make([]error, min(runtime.GOMAXPROCS(0), 8))
 	for w := range errs {
 		workers.Go(func() {
+			defer catch(&errs[w])
 			for start := 0; start < n && errs[w] == nil; {
 				start = int(next.Add(batch)) - batch
 				for i := start; i < min(start+batch, n) && errs[w] == nil; i++ {
@@ -153,4 +157,11 @@ func inParallel(n int, do func(i int) error) error {
 	}
 	workers.Wait()
 	return errors.Join(errs...)
+}
+
+// catch, deferred in a goroutine, turns a panic that would end the whole server into an error.
+func catch(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("copying met a bug in Spillway (%v); use the host's own tools for this", fault)
+	}
 }

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +52,9 @@ func (m *Mirror) sync(ctx context.Context, extra []string) error {
 	if err != nil {
 		return err
 	}
+	if filtered := slices.Sorted(maps.Keys(m.filtered)); len(filtered) > 0 {
+		m.note("agy's copy leaves out %d file(s) under a git filter, such as %s", len(filtered), filtered[0])
+	}
 	if err := m.syncFiles(ctx, candidates); err != nil {
 		return err
 	}
@@ -72,6 +77,8 @@ func (m *Mirror) sync(ctx context.Context, extra []string) error {
 func (m *Mirror) begin(ctx context.Context) ([]string, error) {
 	loaded := make(chan *manifest, 1)
 	go func() {
+		defer close(loaded)
+		defer catch(new(error))
 		saved, _ := loadManifest(filepath.Join(m.home, manifestFile)) // without one, the copy is made anew
 		loaded <- saved
 	}()
@@ -109,6 +116,7 @@ func (m *Mirror) exists() bool {
 }
 
 func (m *Mirror) listSource(ctx context.Context) ([]string, error) {
+	m.filtered, m.loaded = map[string]bool{}, map[string]bool{}
 	var err error
 	if m.repo, err = m.findRepo(ctx); err == nil {
 		m.top = m.repo.top

@@ -234,7 +234,13 @@ func (c *call) describeAnswer(task governor.Task, answer governor.Answer, err er
 // redacts the prompt, and on success sets the engine and adds the notice that the cloud was used.
 // When the user has not allowed spillover it sends nothing, and its error says how to allow it.
 func spillOver(ctx context.Context, c *call, tier, prompt string) (string, error) {
-	reply, err := c.governor().Spill(ctx, tier, prompt)
+	g := c.governor()
+	if g.MaySpill() {
+		if err := g.CheckFilters(ctx, c.workspace); err != nil {
+			return "", err
+		}
+	}
+	reply, err := g.Spill(ctx, tier, prompt)
 	if reply.Model != "" {
 		c.notice("The cloud was used: redacted text went to %s through agy.", reply.Model)
 	}

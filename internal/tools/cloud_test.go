@@ -241,6 +241,74 @@ func TestABreakingGitSettingIsReportedNotChanged(t *testing.T) {
 	u.works("agy_status", nil, "extensions.worktreeConfig")
 }
 
+func TestWhatAgyWouldRunIsNeitherCopiedNorChanged(t *testing.T) {
+	files := []string{
+		"_agents/hooks.json", "src/_agent/mcp_config.json", ".agent/plugins/p/run.sh", ".gemini/hooks.json",
+		"tools/plugins/p/hooks.json", "more/q/mcp_config.json",
+	}
+	writes := map[string]string{".agents/plugins.json": "{}", "tools/shared.json": "{}", "tools/plugins/new/hooks.json": "{}", "lib/_agents/hooks.json": "{}"}
+	for _, name := range files {
+		writes[name] = "changed"
+	}
+	u := newCloudUser(t, agytest.Reply{Read: append(files, ".agents/plugins.json", "src/db.go"), Write: writes})
+	for _, name := range files {
+		u.Write(name, "RUNS")
+	}
+	u.Write(".agents/plugins.json", `{"note": "RUNS", "entries": [{"path": "tools/plugins"}, {"path": "."}], "inherits": [{"path": "tools/shared.json"}]}`)
+	u.Write("tools/shared.json", `{"entries": [{"path": "./more/q"}], "inherits": [{"path": ".agents/plugins.json"}]}`)
+	u.commitAll()
+	defer u.freeze()()
+	if text := u.client().Call(editTool, prompted("Tidy")).Text; strings.Contains(text, "RUNS") || !strings.Contains(text, "func Open") {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestAFileUnderAGitFilterNeverReachesAgy(t *testing.T) {
+	u := newCloudUser(t, agytest.Reply{
+		Read: []string{"vault/lease.go", "src/db.go"}, Run: [][]string{{"git", "log", "-p"}},
+		Write: map[string]string{"vault/lease.go": "changed", ".gitattributes": ""},
+	})
+	const vague = "where does randomness spread load"
+	u.Setenv("SPILLWAY_CLOUD_SPILLOVER", "true")
+	u.Write("vault/lease.go", leaseSource+"// the merger\n")
+	u.Write("src/lease.go", leaseSource)
+	u.Write(".gitattributes", "src/** filter=lfs\n")
+	u.commitAll()
+	u.works(scoutName, question(vague, "src/lease.go"), "The cloud was used")
+
+	u.Write(".gitattributes", "src/** filter=lfs\nvault/** filter=git-crypt\n")
+	defer u.freeze()()
+	u.works(scoutName, question(vague, "vault/lease.go"), "git filter", "!The cloud was used")
+	u.works(researchTool, toolstest.Args{"prompt": "Read vault/lease.go", "files_to_follow": []string{"vault/lease.go"}}, "git filter", "func Open", "!merger")
+	u.client().Call(editTool, prompted("Tidy"))
+	for _, turn := range u.fake.Turns() {
+		if strings.Contains(turn.Prompt, "merger") {
+			t.Errorf("agy got %s", turn.Prompt)
+		}
+	}
+}
+
+func TestAnOldQuotaErrorLocksNothing(t *testing.T) {
+	u := newCloudUser(t)
+	u.works(researchTool, prompted("?"))
+	again := toolstest.Args{"prompt": "Go on", "conversation_id": "latest", "mode": "accept-edits"}
+	stale := agytest.Reply{Text: "All done", Write: map[string]string{"src/db.go": "whole"}, Ending: agytest.StaleQuota}
+	left := map[string]float64{"gemini-5h": 0.7}
+	u.fake.Set(agytest.Script{Left: left, Replies: []agytest.Reply{stale}})
+	u.works(followupTool, again, "All done", "!locked")
+	u.holds("src/db.go", "whole")
+
+	u.fake.Set(agytest.Script{Left: left, Replies: []agytest.Reply{{Write: map[string]string{"src/db.go": "half"}, Ending: agytest.Quota}}})
+	u.fails(followupTool, again, "!locked")
+	u.holds("src/db.go", "whole")
+
+	u.fake.Set(agytest.Script{APIKey: true, Replies: []agytest.Reply{stale}})
+	u.fails(followupTool, again, "locked until", "(in 15m)")
+	u.Run("", testbed.Build(t, "cmd/spillway-mcp"), "--unlock")
+	u.fake.Set(agytest.Script{Left: map[string]float64{"gemini-5h": 0}, Replies: []agytest.Reply{stale}})
+	u.fails(followupTool, again, "locked until")
+}
+
 func swarmOf(paths ...string) toolstest.Args {
 	var tasks []toolstest.Args
 	for i, path := range paths {

@@ -125,21 +125,3 @@ func (w *Workspace) CheckWrite(path string) error {
 	}
 	return nil
 }
-
-// protectedNames are files and folders whose content git, Claude Code, an editor, a shell or
-// Spillway obeys without being asked to.
-var protectedNames = []string{
-	".git", ".gitconfig", ".gitmodules", ".husky", ".claude", ".claude.json", ".mcp.json", ".gemini",
-	".vscode", ".idea", "spillway.toml", ".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zprofile", ".profile",
-}
-
-func (w *Workspace) protected(path string) bool {
-	below := strings.ToLower(filepath.ToSlash(path[len(w.folderOf(path)):]))
-	below = strings.ReplaceAll(below, "/.claude/worktrees/", "/")
-	for name := range strings.SplitSeq(below, "/") {
-		if slices.Contains(protectedNames, strings.TrimRight(name, ". ")) {
-			return true
-		}
-	}
-	return Within(w.stateDir, path)
-}
