@@ -18,11 +18,15 @@ import (
 // getenv looks a variable up in the server's environment.
 func (r Runner) getenv(name string) string {
 	for _, pair := range slices.Backward(r.Environ) {
-		if key, value, _ := strings.Cut(pair, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+		if key, value, _ := strings.Cut(pair, "="); sameVariable(key, name) {
 			return value
 		}
 	}
 	return ""
+}
+
+func sameVariable(a, b string) bool {
+	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
 }
 
 // projectBins lists the folders of the project's own programs that lead PATH in dir, the nearest
@@ -139,7 +143,14 @@ func (r Runner) find(dir string, argv []string) (Command, error) {
 
 // Environment is the environment of a command in dir. Of two entries for one name, the later counts.
 func (r Runner) Environment(dir string) []string {
-	env := slices.DeleteFunc(slices.Clone(r.Environ), func(pair string) bool { return strings.HasPrefix(pair, "SPILLWAY_LOCAL_API_KEY=") })
+	withheld := []string{"SPILLWAY_LOCAL_API_KEY"}
+	if host := r.Workspace.Host; host.Sandbox {
+		withheld = append(withheld, host.SandboxPaths.DenyEnv...)
+	}
+	env := slices.DeleteFunc(slices.Clone(r.Environ), func(pair string) bool {
+		key, _, _ := strings.Cut(pair, "=")
+		return slices.ContainsFunc(withheld, func(name string) bool { return sameVariable(key, name) })
+	})
 	// Unbuffered, what Python printed before a timeout is not lost with it.
 	env = append(env, "NO_COLOR=1", "PYTHONUNBUFFERED=1", "GIT_OPTIONAL_LOCKS=0")
 	stored := r.Workspace.Stored.Env

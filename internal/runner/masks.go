@@ -10,12 +10,19 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 // maxWalk bounds the search of a workspace for files that deny rules cover.
 const maxWalk = 200_000
+
+// What the host's sandbox hides with no setting, in the home folder and in the host's own.
+const (
+	homeStores = ".ssh .aws .gnupg .azure .okta .config/gcloud .vault-token .terraformrc .terraform.d/credentials.tfrc.json"
+	hostStores = ".credentials.json bridge-spawn daemon file-history seed-admin"
+)
 
 // mountRules hides what is denied to Read and the secrets in the home folder, and keeps what is
 // denied to Edit or decides what may run from being changed. A project's own secret files stay
@@ -28,6 +35,12 @@ func (r Runner) mountRules(box *sandbox) {
 	}
 	hidden = append(hidden, matches(w.Host.SandboxPaths.DenyRead)...)
 	home := settings.Home(r.getenv)
+	for name := range strings.FieldsSeq(homeStores) {
+		hidden = append(hidden, filepath.Join(home, name))
+	}
+	for name := range strings.FieldsSeq(hostStores) {
+		hidden = append(hidden, filepath.Join(host.ConfigDir(r.getenv), name))
+	}
 	for _, pattern := range []string{"*", ".*/*", ".config/*/*"} {
 		names, _ := fs.Glob(os.DirFS(home), pattern)
 		for _, name := range names {

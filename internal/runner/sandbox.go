@@ -42,6 +42,10 @@ func (r Runner) sandbox(ctx context.Context, c Command, o Options) (*sandbox, er
 	if !required && !o.Confine {
 		return nil, nil
 	}
+	if unknown := r.Workspace.Host.SandboxPaths.Unknown; required && len(unknown) > 0 {
+		return nil, fmt.Errorf("%w: Claude Code's sandbox is on, and Spillway cannot apply %s; run the command with Bash, "+
+			"or ask the user to check that setting or update Spillway", ErrRefused, strings.Join(unknown, ", "))
+	}
 	program, err := r.bubblewrap(ctx)
 	switch {
 	case ctx.Err() != nil:
