@@ -29,7 +29,12 @@ type row struct {
 	form func(argv []string) error
 	// check judges the tool's name and the arguments that the user has not listed.
 	check func(argv []string) error
+	// aim is form for what depends on the folder and its files.
+	aim aim
 }
+
+// An aim refuses a command in dir that is pointed at something other than a test or a build.
+type aim func(r Runner, dir string, argv []string) error
 
 // A launcher starts the command that follows it.
 type launcher struct {
@@ -79,7 +84,7 @@ func rowOf(argv []string) (row, int, bool) {
 
 // approve checks a command against the list and the user's additions. It returns how many of its
 // leading words need no further check.
-func (r Runner) approve(argv []string) (int, error) {
+func (r Runner) approve(dir string, argv []string) (int, error) {
 	if r.Policy.AllowAnyCommand {
 		return 1, nil
 	}
@@ -102,6 +107,9 @@ func (r Runner) approve(argv []string) (int, error) {
 	}
 	if err == nil && found.check != nil {
 		err = found.check(append([]string{argv[start]}, argv[approved:]...))
+	}
+	if err == nil && found.aim != nil && listed == 0 {
+		err = found.aim(r, dir, argv[start:])
 	}
 	return approved, err
 }

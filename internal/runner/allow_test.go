@@ -132,7 +132,7 @@ func TestPathArgumentsAreConfined(t *testing.T) {
 	r := runnerIn(t, bed)
 	wantRefused(t, r, "outside the workspace",
 		"pytest "+outside, "pytest "+outside+"::test_y", "pytest ../home", "pytest ~/deep", "pytest away/test_x.py", "pytest away/../x", "pytest away/*.py",
-		"pytest --rootdir="+bed.Home, "pytest -c"+outside, "pytest -xc"+outside, "go test ../...", "make -C ..", "git diff "+outside+" a",
+		"pytest --rootdir="+bed.Home, "pytest -m"+outside, "pytest -xm"+outside, "go test ../...", "make -C ..", "git diff "+outside+" a",
 		"flake8 --exclude=a,"+outside, "cargo test --manifest-path ../x/Cargo.toml", "pytest /no-such-folder/.."+outside)
 	wantRefused(t, r, "secret", "ruff check .env", "git diff HEAD:.env HEAD:a")
 	wantRefused(t, r, "Read(./private/**)", "ruff check private/a.py", "pytest private", "pytest priv*")
@@ -141,12 +141,12 @@ func TestPathArgumentsAreConfined(t *testing.T) {
 
 func TestPatternsExpandAndAreCheckedAfterwards(t *testing.T) {
 	bed := testbed.New(t)
-	for _, name := range []string{"t/a.py", "t/b.py", "t/.c.py", ".venv/bin/pytest", "--basetemp=src"} {
+	for _, name := range []string{"tests/a.py", "tests/b.py", "tests/.c.py", ".venv/bin/pytest", "--basetemp=src"} {
 		bed.Write(name, "#!/bin/sh\n")
 	}
 	r := runnerIn(t, bed)
-	c, err := r.Allow(bed.Project, `.venv/bin/pytest t/*.py "t/*.py" none/*`)
-	if want := []string{"t/a.py", "t/b.py", "t/*.py", "none/*"}; err != nil || !slices.Equal(c.Args, want) {
+	c, err := r.Allow(bed.Project, `.venv/bin/pytest tests/*.py "tests/*.py" none/*`)
+	if want := []string{"tests/a.py", "tests/b.py", "tests/*.py", "none/*"}; err != nil || !slices.Equal(c.Args, want) {
 		t.Errorf("got %q, %v", c.Args, err)
 	}
 	wantRefused(t, r, "--basetemp", "pytest *")

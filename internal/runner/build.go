@@ -18,6 +18,9 @@ func (r Runner) Build(dir string) (Command, error) {
 	for ; slices.ContainsFunc(r.Workspace.Folders(), open) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		for _, t := range r.Toolchains(dir) {
 			if args, ok := buildArguments(t.Name, dir); ok {
+				if err := aimMake(r, dir, []string{t.Name}); err != nil && t.Name == "make" {
+					return Command{}, refusal(err)
+				}
 				return r.Trusted(dir, append([]string{t.Name}, args...)...)
 			}
 		}

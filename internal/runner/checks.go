@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,9 +14,23 @@ import (
 func isTask(name string) bool {
 	name = strings.ToLower(name)
 	starts := func(word string) bool { return strings.HasPrefix(name, word) }
-	holds := func(word string) bool { return strings.Contains(name, word) }
-	return slices.ContainsFunc(strings.Fields("test lint typecheck type-check build check compile verify vet assemble"), starts) &&
-		!slices.ContainsFunc(strings.Fields("fix write update deploy publish release push install checkout / \\ ."), holds)
+	return slices.ContainsFunc(strings.Fields("test lint typecheck type-check build check compile verify vet assemble"), starts) && !isChore(name)
+}
+
+// isChore reports whether a name says that it changes or ships something, or is a path or a list.
+func isChore(name string) bool {
+	holds := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+	return slices.ContainsFunc(strings.Fields(`fix write update deploy publish release push install checkout / \ . ;`), holds)
+}
+
+// needsTask refuses to leave the choice of a task to the build file. The flags take a value.
+func needsTask(flags string) func([]string) error {
+	return func(argv []string) error {
+		if len(operands(argv[1:], flags)) == 0 {
+			return fmt.Errorf("%s's default task may be anything; name one such as test, or use Bash", argv[0])
+		}
+		return nil
+	}
 }
 
 func needs(flag string) func([]string) error {
@@ -104,7 +119,7 @@ func checkMaven(argv []string) error {
 			return fmt.Errorf("-D%s can make Maven run something else; only %s may be set", name, strings.Join(properties, ", "))
 		}
 	}
-	for _, goal := range operands(argv[1:], "-pl --projects -P --activate-profiles -T --threads -f --file -rf") {
+	for _, goal := range operands(argv[1:], mavenValued) {
 		if !slices.Contains(strings.Fields("clean validate compile test-compile test package verify"), goal) {
 			return notListed(argv[0] + " " + goal)
 		}
@@ -113,7 +128,7 @@ func checkMaven(argv []string) error {
 }
 
 func checkGradle(argv []string) error {
-	for _, task := range operands(argv[1:], "--tests -x --exclude-task -p --project-dir --console --max-workers --warning-mode") {
+	for _, task := range operands(argv[1:], gradleValued) {
 		name := task[strings.LastIndexByte(task, ':')+1:]
 		if name != "clean" && name != "classes" && !isTask(name) {
 			return notListed(argv[0] + " " + task)
@@ -123,7 +138,8 @@ func checkGradle(argv []string) error {
 }
 
 func checkMake(argv []string) error {
-	for _, target := range operands(argv[1:], "-C --directory") {
+	_, args := makeFlags.cut(argv[1:], "-C --directory")
+	for _, target := range operands(args, "") {
 		name, value, assigns := strings.Cut(target, "=")
 		if !assigns {
 			value = target
@@ -136,27 +152,23 @@ func checkMake(argv []string) error {
 			return notListed("make " + target)
 		}
 	}
+	return refuseDashes(argv)
+}
+
+func refuseDashes(argv []string) error {
+	if slices.Contains(argv, "--") {
+		return errors.New("what follows -- goes unchecked to the build tool; leave it out, or use Bash")
+	}
 	return nil
 }
 
-func checkCMake(argv []string) error {
-	targets := false
-	for _, arg := range argv[1:] {
-		flag, target, attached := strings.Cut(arg, "=")
-		switch {
-		case arg == "--":
-			return errors.New("what follows -- goes unchecked to the build tool; leave it out, or use Bash")
-		case strings.HasPrefix(arg, "-"):
-			targets = flag == "--target" || strings.HasPrefix(flag, "-t")
-			if !attached {
-				target = strings.TrimPrefix(arg, "-t")
-			}
-		default:
-			target = arg
-		}
-		if targets && strings.Contains(strings.ToLower(target), "install") {
-			return notListed("cmake --build --target " + target)
-		}
+// warningClass matches a warning filter whose category Python finds by importing a module.
+var warningClass = regexp.MustCompile(`^[^:]*:[^:]*:[^:]*\.`)
+
+func checkPytest(argv []string) error {
+	filters, _ := row{valued: pytestValued}.cut(argv[1:], "-W --pythonwarnings")
+	if i := slices.IndexFunc(filters, warningClass.MatchString); i >= 0 {
+		return fmt.Errorf("-W %s makes pytest load other code; name a built-in category, or use Bash", filters[i])
 	}
 	return nil
 }

@@ -73,6 +73,28 @@ func (w row) match(flags, arg string) string {
 	return ""
 }
 
+// cut takes the flags of a list, each of which has a value, out of args.
+func (w row) cut(args []string, flags string) (values, rest []string) {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if !strings.HasPrefix(arg, "-") || w.match(flags, arg) == "" {
+			rest = append(rest, arg)
+			continue
+		}
+		_, value, attached := strings.Cut(arg, "=")
+		if w.valued != "" && !strings.HasPrefix(arg, "--") {
+			value = arg[strings.IndexAny(arg, w.valued)+1:]
+			attached = value != ""
+		}
+		if !attached && i+1 < len(args) {
+			i++
+			value = args[i]
+		}
+		values = append(values, value)
+	}
+	return values, rest
+}
+
 // folded drops what differs between the spellings of a long flag: --out-dir, --outDir, -outdir.
 func folded(flag string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(flag, "-", ""), "_", ""))

@@ -99,7 +99,7 @@ func (r Runner) allow(dir, line string) (Command, error) {
 		return Command{}, err
 	}
 	argv[0] = r.plainName(dir, argv[0])
-	approved, err := r.approve(argv)
+	approved, err := r.approve(dir, argv)
 	if err != nil {
 		return Command{}, err
 	}
