@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spillway-hook/spillway/internal/agy"
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/mirror"
 )
 
@@ -42,6 +44,44 @@ func (v *visit) capture(ctx context.Context) error {
 		v.edit = nil
 	}
 	return err
+}
+
+// Keep makes an edit of a file and the data that is about to replace it, and returns the edit's id.
+func (g *Governor) Keep(path string, data []byte) (string, error) {
+	prune(g.path("edits"), keptEdits)
+	id := newID("edit", g.config.Now())
+	dir, err := g.folder("edits", id)
+	if err != nil {
+		return "", err
+	}
+	return id, mirror.Record(dir, path, data)
+}
+
+// Recover undoes each edit that a dead process left partly applied or restored, if one of its files
+// concerns the caller. It returns a sentence on each.
+func Recover(stateDir string, concerns func(path string) bool) (notes []string) {
+	g := &Governor{config: Config{StateDir: stateDir}}
+	entries, _ := os.ReadDir(g.path("edits")) // missing before the first edit
+	for _, entry := range entries {
+		id := entry.Name()
+		if !mirror.Interrupted(g.path("edits", id)) {
+			continue
+		}
+		edit, err := g.Edit(id)
+		if err != nil || !slices.ContainsFunc(edit.Changes, func(c mirror.Change) bool { return concerns(c.Path) }) {
+			continue
+		}
+		recovered, err := edit.Recover()
+		if !recovered {
+			continue
+		}
+		outcome := "its files are as before it again"
+		if err != nil {
+			outcome = fmt.Sprintf("was undone with this exception: %s", excerpt.OneLine(err.Error(), 300))
+		}
+		notes = append(notes, fmt.Sprintf("%s was interrupted midway, and %s; look at both versions in %s, or take it with spillway-mcp --apply %[1]s", id, outcome, edit.Dir))
+	}
+	return notes
 }
 
 // Edit finds a kept edit by its id, which is the name of its folder.

@@ -22,21 +22,29 @@ func (e *ConflictError) Error() string {
 // Apply makes every change that was not refused, or none: it returns a ConflictError if any file
 // is neither as agy found it nor as agy left it.
 func (e *Edit) Apply() error {
+	defer e.lock()()
 	moves, conflicts := e.plan(true)
 	if conflicts != nil {
 		return &ConflictError{conflicts}
 	}
-	for _, m := range moves {
-		if err := m.make(); err != nil {
-			return errors.Join(err, e.Restore())
+	return e.marked(func() error {
+		for _, m := range moves {
+			if err := m.make(); err != nil {
+				return errors.Join(err, e.restore())
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // Restore puts back each file that is still as the edit left it. The others hold later work: they
 // are left alone, and listed in a ConflictError.
 func (e *Edit) Restore() error {
+	defer e.lock()()
+	return e.marked(e.restore)
+}
+
+func (e *Edit) restore() error {
 	moves, conflicts := e.plan(false)
 	var errs []error
 	for _, m := range moves {

@@ -81,8 +81,25 @@ func Capture(ctx context.Context, dir string, mirrors []*Mirror, scope Scope) (*
 	if len(e.Changes) == 0 {
 		return e, nil
 	}
+	return e, e.save()
+}
+
+// Record saves under dir the edit that replaces the content of one existing file with data. It
+// leaves the file alone.
+func Record(dir, path string, data []byte) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	c := Change{Path: path, Name: filepath.Base(path), Before: contentAt(path)}
+	c.After, _ = digest(bytes.NewReader(data), info) // memory can be read
+	e := &Edit{Dir: dir, Changes: []Change{c}}
+	return cmp.Or(keep(path, e.BeforePath(c), c.Before), disk.Replace(e.AfterPath(c), data, info.Mode().Perm()), e.save())
+}
+
+func (e *Edit) save() error {
 	data, err := json.MarshalIndent(e, "", " ")
-	return e, cmp.Or(err, os.MkdirAll(dir, 0o700), disk.Replace(filepath.Join(dir, editFile), data, 0o600))
+	return cmp.Or(err, os.MkdirAll(e.Dir, 0o700), disk.Replace(filepath.Join(e.Dir, editFile), data, 0o600))
 }
 
 func (e *Edit) add(m *Mirror, name string, c Change, scope Scope) error {
@@ -153,7 +170,7 @@ func (m *Mirror) ignored(ctx context.Context, names []string) map[string]bool {
 	return ignored
 }
 
-// LoadEdit reads an edit that Capture saved.
+// LoadEdit reads an edit that Capture or Record saved.
 func LoadEdit(dir string) (*Edit, error) {
 	e := &Edit{Dir: dir}
 	data, err := disk.Read(filepath.Join(dir, editFile), maxManifestBytes)

@@ -1,7 +1,9 @@
 package mirror
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -65,6 +67,18 @@ func (s *site) expectMode(name string, want os.FileMode) {
 	if info, err := os.Stat(s.Path(name)); runtime.GOOS != "windows" && (err != nil || info.Mode() != want) {
 		s.T.Errorf("%s has mode %v, want %v", name, info.Mode(), want)
 	}
+}
+
+func TestARecordOfTheFirstFormatStillOpens(t *testing.T) {
+	s := newSite(t, "a.go", "new")
+	dir := s.T.TempDir()
+	s.Write(filepath.Join(dir, "before", "a.go"), "old")
+	s.Write(filepath.Join(dir, "after", "a.go"), "new")
+	s.Write(filepath.Join(dir, "edit.json"), fmt.Sprintf(`{"changes":[{"path":%q,"name":"a.go","before":"-%x","after":"-%x"}]}`,
+		s.Path("a.go"), sha256.Sum256([]byte("old")), sha256.Sum256([]byte("new"))))
+	edit, err := LoadEdit(dir)
+	s.must(errors.Join(err, edit.Restore()))
+	s.expect(s.Project, "a.go", "old")
 }
 
 func TestLaterWorkIsNeverOverwritten(t *testing.T) {
