@@ -12,7 +12,7 @@ Usage:
   spillway-mcp                     serve on standard input and output
   spillway-mcp --cli TOOL [JSON]   call one tool and print its text; - reads the JSON from standard input
   spillway-mcp --bootstrap         register the server in .mcp.json as agy-subagent, as the Node server did
-  spillway-mcp --restore EDIT      undo an edit by agy, by the id in its receipt
+  spillway-mcp --restore EDIT      undo a draft or an edit by agy, by the id in its receipt
   spillway-mcp --apply EDIT        take an edit that was not applied, or redo one
   spillway-mcp --unlock            forget the cloud's quota locks, after a change of plan or account
   spillway-mcp --version

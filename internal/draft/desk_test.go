@@ -83,7 +83,7 @@ func (d *desk) call(tool string, a args) toolstest.Result {
 }
 
 func addTask(target string) args {
-	return args{"target_file": target, "spec": "add(a, b) gives the sum.", "test_command": "check " + target}
+	return args{"target_file": target, "spec": "add(a, b) gives the sum. Remove legacy.", "test_command": "check " + target}
 }
 
 // tree describes every folder and file of the project.

@@ -1,8 +1,8 @@
 // Package draft has a model write one file, and keeps the file only if it passes every check.
 //
 // A reply first meets the guards, which look at its text, and then the gates: the language's own
-// checker, the contract and the test command. A failure goes back to the model a bounded number of
-// times. Until a draft has passed, the target stays as it was.
+// checker, the contract, the check for lost content and the test command. A failure goes back to the
+// model a bounded number of times. Until a draft has passed, the target stays as it was.
 package draft
 
 import (
@@ -51,6 +51,8 @@ type Config struct {
 	Digest func(ctx context.Context, c runner.Command, r runner.Result) string
 	// Self is a program that calls Watch when it is given WatchFlag.
 	Self string
+	// Keep saves a file that data is about to replace, and returns the command that brings it back.
+	Keep func(path string, data []byte) (undo string, err error)
 }
 
 // A Failure is why a draft was not kept.
@@ -148,10 +150,11 @@ func (j *Job) try(ctx context.Context, code string) (*Receipt, error) {
 		j.lastDraft, j.lastFault = code, verdict.Failure
 		return nil, nil
 	}
-	if err := j.commit(ctx, code); err != nil {
+	undo, err := j.commit(ctx, code)
+	if err != nil {
 		return nil, err
 	}
-	return j.receipt(ctx, code, verdict), nil
+	return j.receipt(ctx, code, verdict, undo), nil
 }
 
 // A ModelError is a Generator's error, as opposed to one from the disk or a gate.

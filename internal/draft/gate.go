@@ -24,7 +24,7 @@ type Verdict struct {
 // judge puts a draft through the gates.
 func (j *Job) judge(ctx context.Context, code string) (Verdict, error) {
 	g := &gates{trial: trial{j, code}}
-	for _, gate := range []func(context.Context) error{g.language, g.contract, g.test} {
+	for _, gate := range []func(context.Context) error{g.language, g.contract, g.loss, g.test} {
 		if err := gate(ctx); err != nil || g.Failure != nil {
 			g.outdate()
 			return g.Verdict, err

@@ -82,7 +82,7 @@ func TestRewritingKeepsTheFilesForm(t *testing.T) {
 	}
 	d.Run("", "git", "init", "-q")
 	d.Run("", "git", "add", ".")
-	has(t, d.call(draftTool, args{"target_file": "link.rb", "spec": "Add."}).Text,
+	has(t, d.call(draftTool, args{"target_file": "link.rb", "spec": "Add. Remove legacy."}).Text,
 		"Updated "+name+": 3 lines", "(+1 -5)", "No longer declared: legacy", "git diff --stat: "+name+" | 6 +-----")
 	has(t, d.tree(), "/"+name+" -rwxr-x---\n"+windows(rightRuby), "/link.rb L", "!/x ")
 	has(t, d.model.Chats()[0].User, oldRuby)

@@ -25,11 +25,12 @@ type Receipt struct {
 	Dropped        []string // declarations that the file no longer has
 	// Stat is what git diff --stat says of the file, and is empty for one that git does not track.
 	Stat string
+	Undo string // the command that brings back what was replaced, if anything was
 }
 
-func (j *Job) receipt(ctx context.Context, code string, verdict Verdict) *Receipt {
+func (j *Job) receipt(ctx context.Context, code string, verdict Verdict, undo string) *Receipt {
 	r := &Receipt{
-		Verdict: verdict, Name: j.name, Created: !j.target.exists,
+		Verdict: verdict, Name: j.name, Created: !j.target.exists, Undo: undo,
 		Lines: countLines(code), Bytes: len(j.target.encode(code)), Stat: j.gitStat(ctx),
 	}
 	for _, edit := range udiff.Lines(j.target.text, code) {
@@ -72,6 +73,9 @@ func (r *Receipt) String() string {
 	if len(r.Dropped) > 0 {
 		text += "No longer declared: " + ends(strings.Join(r.Dropped, ", "), 300) + "\n"
 	}
+	if r.Undo != "" {
+		text += "To undo: " + r.Undo + "\n"
+	}
 	if r.Stat == "" {
 		return text + "git diff --stat: nothing to show\n"
 	}
@@ -107,6 +111,9 @@ func (j *Job) Decision(o Outcome) string {
 	text := fmt.Sprintf("decision_required: true\nquestion: %s\nattempts: %d; %s\n", question, o.Attempts, j.Untouched())
 	if j.lastFault != nil {
 		text += fmt.Sprintf("last errors, from %s:\n%s\n", j.lastFault.Check, strings.TrimSpace(j.lastFault.Detail))
+		if j.lastFault.Check == lossCheck {
+			text += lossAdvice + "\n"
+		}
 	}
 	if o.Failure != nil && o.Failure != j.lastFault {
 		text += "last reply thrown away: " + o.Failure.Detail + "\n"

@@ -25,6 +25,7 @@ const (
 	journalName = "journal.json"
 	lockName    = "lock"
 	lockPoll    = 25 * time.Millisecond
+	putBack     = "%s still held an interrupted draft, and was put back as it had been."
 )
 
 // A journal is on the disk for as long as a draft that has not passed may be in the target's place.
@@ -63,14 +64,14 @@ func (j *Job) lock(ctx context.Context) (unlock func(), err error) {
 		unlock()
 		return nil, err
 	case restored != "":
-		j.note("%s still held an interrupted draft, and was put back as it had been.", restored)
+		j.note(putBack, restored)
 	}
 	return unlock, nil
 }
 
 // swap puts a draft in the target's place while check runs. A watcher takes it out again if this
-// process is killed, and the next job does if the watcher is killed too.
-func (j *Job) swap(ctx context.Context, data []byte, check func() error) error {
+// process is killed, and Recover or the next job does if the watcher is killed too.
+func (j *Job) swap(ctx context.Context, data []byte, check func() error) (err error) {
 	unlock, err := j.lock(ctx)
 	if err != nil {
 		return err
@@ -84,6 +85,10 @@ func (j *Job) swap(ctx context.Context, data []byte, check func() error) error {
 		return fmt.Errorf("cannot start the process that protects %s during a check: %w", j.name, err)
 	}
 	defer dismiss()
+	defer func() { // also after a panic, which the server survives
+		_, undoErr := undo(j.folder())
+		err = errors.Join(undoErr, err)
+	}()
 	record, err := json.Marshal(journal{j.task.Target, j.target.exists, j.target.data, data, missingFolders(j.task.Target)})
 	if err == nil {
 		err = disk.Replace(filepath.Join(j.folder(), journalName), record, 0o600)
@@ -94,8 +99,7 @@ func (j *Job) swap(ctx context.Context, data []byte, check func() error) error {
 	if err == nil {
 		err = check()
 	}
-	_, undoErr := undo(j.folder())
-	return errors.Join(undoErr, err)
+	return err
 }
 
 func missingFolders(path string) []string {
@@ -109,17 +113,21 @@ func missingFolders(path string) []string {
 	return missing
 }
 
+func readJournal(folder string) (r journal, err error) {
+	data, err := os.ReadFile(filepath.Join(folder, journalName))
+	if err == nil {
+		err = json.Unmarshal(data, &r)
+	}
+	return r, err
+}
+
 // undo ends the swap that a folder's journal records, if any, and names the file that it put back.
 // The caller holds the lock.
 func undo(folder string) (restored string, err error) {
 	path := filepath.Join(folder, journalName)
-	data, err := os.ReadFile(path)
+	r, err := readJournal(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
-	}
-	var r journal
-	if err == nil {
-		err = json.Unmarshal(data, &r)
 	}
 	if err != nil {
 		return "", fmt.Errorf("the record of an interrupted draft cannot be read (%w); look at %s and remove it", err, path)
@@ -173,8 +181,34 @@ func startWatcher(self, folder string) (dismiss func(), err error) {
 func Watch(folder string, lifeline io.Reader) {
 	_, _ = io.Copy(io.Discard, lifeline)
 	lock := flock.New(filepath.Join(folder, lockName))
-	if lock.Lock() == nil {
-		defer lock.Close()
-		_, _ = undo(folder) // no one is left to tell; the next job tries again
+	if lock.Lock() != nil {
+		return
 	}
+	defer lock.Close()
+	// No one is left to tell, so a failure, or a target that someone has written, waits for Recover.
+	if r, err := readJournal(folder); err == nil && (holds(r.Path, true, r.Draft) || holds(r.Path, r.Existed, r.Original)) {
+		_, _ = undo(folder)
+	}
+}
+
+// Recover undoes each swap that no live process is in charge of, if its target concerns the caller.
+// It returns a sentence on each.
+func Recover(stateDir string, concerns func(path string) bool) (notes []string) {
+	entries, _ := os.ReadDir(filepath.Join(stateDir, "drafts")) // missing before the first draft
+	for _, entry := range entries {
+		folder := filepath.Join(stateDir, "drafts", entry.Name())
+		if r, err := readJournal(folder); errors.Is(err, fs.ErrNotExist) || !concerns(r.Path) {
+			continue
+		}
+		lock := flock.New(filepath.Join(folder, lockName))
+		if free, _ := lock.TryLock(); free {
+			if restored, err := undo(folder); err != nil {
+				notes = append(notes, err.Error())
+			} else if restored != "" {
+				notes = append(notes, fmt.Sprintf(putBack, restored))
+			}
+		}
+		_ = lock.Close()
+	}
+	return notes
 }

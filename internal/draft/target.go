@@ -93,17 +93,24 @@ func (j *Job) unchanged() error {
 	return nil
 }
 
-func (j *Job) commit(ctx context.Context, code string) error {
+// commit writes the target, and returns the command that undoes that if it replaced anything.
+func (j *Job) commit(ctx context.Context, code string) (undo string, err error) {
 	unlock, err := j.lock(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer unlock()
-	if err := j.unchanged(); err != nil {
-		return err
+	if err := j.unchanged(); err != nil || j.target.exists && code == j.target.text {
+		return "", err
 	}
-	if j.target.exists && code == j.target.text {
-		return nil
+	data := j.target.encode(code)
+	if j.target.exists {
+		if undo, err = j.config.Keep(j.task.Target, data); err != nil {
+			return "", fmt.Errorf("no copy of %s could be kept: %w", j.name, err)
+		}
+		if err := j.unchanged(); err != nil { // keeping waits for the disk
+			return "", err
+		}
 	}
-	return disk.Replace(j.task.Target, j.target.encode(code), 0o644)
+	return undo, disk.Replace(j.task.Target, data, 0o644)
 }

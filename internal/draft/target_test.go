@@ -50,24 +50,60 @@ func TestAnInterruptedCheckLeavesTheTarget(t *testing.T) {
 	})
 }
 
-func TestTheNextJobUndoesASwapThatNoOneCould(t *testing.T) {
+func TestASwapThatNoOneCouldUndoIsUndoneAndReported(t *testing.T) {
+	t.Parallel()
+	for name, next := range map[string]func(*desk, *toolstest.Client) string{
+		"job": func(_ *desk, running *toolstest.Client) string {
+			return running.Call(draftTool, args{"target_file": "other.rb", "spec": "Add."}).Text
+		},
+		"start":  func(d *desk, _ *toolstest.Client) string { return d.call("agy_configure_workspace", args{}).Text },
+		"doctor": func(d *desk, _ *toolstest.Client) string { return d.Hook("", "doctor").Stdout },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, replies(rightRuby))
+			d.Write("old.rb", oldRuby)
+			reached := d.pause(t)
+			server := toolstest.Serve(d.Bed)
+			call := server.Begin(draftTool, addTask("old.rb"))
+			reached()
+			if name != "job" { // which would wait its turn
+				has(t, next(d, server), "!interrupted draft")
+				same(t, d.Read("old.rb"), rightRuby)
+			}
+			journals, _ := filepath.Glob(filepath.Join(d.Home, ".local/state/spillway/drafts/*/journal.json"))
+			if len(journals) != 1 {
+				t.Fatalf("journals: %v", journals)
+			}
+			journal := d.Read(journals[0])
+			call.Cancel()
+			call.Wait()
+			// This is the disk after a power cut.
+			d.Write(journals[0], journal)
+			d.Write("old.rb", rightRuby)
+			has(t, next(d, server), "old.rb still held an interrupted draft")
+			same(t, d.Read("old.rb"), oldRuby)
+		})
+	}
+}
+
+func TestAnEditOnTopOfAKilledDraftIsKeptAndReported(t *testing.T) {
 	d := newDesk(t, replies(rightRuby))
 	d.Write("old.rb", oldRuby)
 	reached := d.pause(t)
-	call := toolstest.Serve(d.Bed).Begin(draftTool, addTask("old.rb"))
+	server := toolstest.Serve(d.Bed)
+	server.Begin(draftTool, addTask("old.rb"))
 	reached()
-	journals, _ := filepath.Glob(filepath.Join(d.Home, ".local/state/spillway/drafts/*/journal.json"))
-	if len(journals) != 1 {
-		t.Fatalf("journals: %v", journals)
-	}
-	journal := d.Read(journals[0])
-	call.Cancel()
-	call.Wait()
-	// This is the disk after a power cut.
-	d.Write(journals[0], journal)
-	d.Write("old.rb", rightRuby)
-	has(t, d.call(draftTool, args{"target_file": "other.rb", "spec": "Add."}).Text, "old.rb still held an interrupted draft")
-	same(t, d.Read("old.rb"), oldRuby)
+	d.Write("old.rb", "# the user's edit\n")
+	server.Kill()
+	var kept []string
+	eventually(t, "a new server reports it", func() bool {
+		next := toolstest.Serve(d.Bed)
+		defer next.Close()
+		kept = regexp.MustCompile(`held before is in (\S+)`).FindStringSubmatch(next.Call("agy_configure_workspace", args{}).Text)
+		return kept != nil
+	})
+	same(t, d.Read(kept[1]), oldRuby)
+	same(t, d.Read("old.rb"), "# the user's edit\n")
 }
 
 func TestATargetEditedDuringTheCheckIsNotOverwritten(t *testing.T) {
@@ -106,7 +142,7 @@ func TestATargetThatChangesWhileTheModelWritesIsNotOverwritten(t *testing.T) {
 				return gputest.Answer{Text: rightRuby}
 			})
 			d.Write("old.rb", oldRuby)
-			call := toolstest.Serve(d.Bed).Begin(draftTool, args{"target_file": test.target, "spec": "Add."})
+			call := toolstest.Serve(d.Bed).Begin(draftTool, args{"target_file": test.target, "spec": "Add. Remove legacy."})
 			<-asked
 			if err := test.change(d); err != nil {
 				t.Error(err)

@@ -30,7 +30,7 @@ type gateArgs struct {
 
 type draftArgs struct {
 	TargetFile string `json:"target_file" required:"true" doc:"The file to create, or to rewrite whole."`
-	Spec       string `json:"spec" required:"true" doc:"What it must do: names, signatures and edge cases. The model knows nothing else."`
+	Spec       string `json:"spec" required:"true" doc:"What it must do: names, signatures, edge cases, and anything to remove. The model knows nothing else."`
 	gateArgs
 }
 
@@ -132,7 +132,12 @@ func (c *call) beginJob(ctx context.Context, target, spec string, args gateArgs)
 	if err != nil {
 		return nil, err
 	}
-	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.stateDir, Digest: c.digest, Self: self}, task)
+	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.stateDir, Digest: c.digest, Self: self, Keep: c.keep}, task)
+}
+
+func (c *call) keep(path string, data []byte) (undo string, err error) {
+	id, err := c.governor().Keep(path, data)
+	return c.ownCommand("--restore", id), err
 }
 
 // localModel is a draft.Generator.
