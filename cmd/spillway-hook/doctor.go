@@ -12,6 +12,7 @@ func doctorCommands() []command {
 	return []command{{
 		name: "doctor", summary: "check each layer by running it, and say how to mend it",
 		details: "It runs the registered hook lines and MCP server on made-up input, in a scratch folder.\n" +
+			"It undoes a draft or an edit that a killed server left half done.\n" +
 			"The status is 1 if there is a problem. A warning leaves it 0.",
 		example: "spillway-hook doctor --fix",
 		setup: func(flags *flag.FlagSet) action {

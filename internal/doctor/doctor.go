@@ -59,11 +59,11 @@ func installationLayers() []layer {
 	return []layer{{"settings", checkSettings}, {"hooks", checkHooks}, {"other hooks", checkConflicts}, {"MCP server", checkServers}}
 }
 
-// Examine checks everything. It changes no registration.
+// Examine checks everything. It changes no registration, but undoes what [Recover] does.
 func Examine(ctx context.Context, env install.Env, now time.Time) Report {
 	return run(ctx, env, now, slices.Concat([]layer{{"Claude Code", checkHost}}, installationLayers(), []layer{
 		{"policy", checkPolicy}, {"folders", checkFolders}, {"exit trap", checkTrap}, {"hook errors", checkFaults},
-		{"GPU", checkGPU}, {"agy", checkAgy},
+		{"GPU", checkGPU}, {"agy", checkAgy}, {"recovery", checkInterrupted},
 	}))
 }
 
@@ -81,6 +81,11 @@ func run(ctx context.Context, env install.Env, now time.Time, layers []layer) Re
 	var checks sync.WaitGroup
 	for i, l := range layers {
 		checks.Go(func() {
+			defer func() { // the MCP server runs these too
+				if fault := recover(); fault != nil {
+					results[i] = Report{{l.name, Fail, fmt.Sprintf("this check met a bug in Spillway (%v)", fault), "report it"}}
+				}
+			}()
 			for _, f := range l.check(ctx, e) {
 				f.Layer = l.name
 				results[i] = append(results[i], f)

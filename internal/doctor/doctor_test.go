@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -207,5 +208,14 @@ func TestSyncAddsNoApprovalAndCheckOnlyWritesNothing(t *testing.T) {
 	}
 	if report := Installation(t.Context(), env); !report.OK() {
 		t.Error(report.Text())
+	}
+}
+
+func TestAPanicInACheckIsAFinding(t *testing.T) {
+	bed := testbed.New(t)
+	broken := layer{"broken", func(context.Context, exam) []Finding { panic("a bug") }}
+	report := run(t.Context(), install.Env{Getenv: bed.Getenv, Project: bed.Project}, time.Time{}, []layer{broken})
+	if report.OK() || !strings.Contains(report.Text(), "a bug") {
+		t.Errorf("got %s", report.Text())
 	}
 }

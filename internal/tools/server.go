@@ -11,11 +11,16 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/tidwall/gjson"
+
+	"github.com/spillway-hook/spillway/internal/doctor"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 // instructions are all that the model knows of the tools until it loads their schemas.
@@ -50,6 +55,8 @@ type Server struct {
 	mcp    *server.MCPServer
 	wire   *wire // nil unless serving
 	cloud  cloudState
+	// recovered is what the start undid, until a result has told of it.
+	recovered atomic.Pointer[[]string]
 }
 
 // New returns a server with the tool sets that the policy turns on. It writes nothing.
@@ -76,6 +83,7 @@ func New(config Config) *Server {
 // Serve speaks MCP until in or ctx ends, then ends every call and job.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.cloud.close()
+	s.undoInterrupted()
 	s.wire = newWire(in, out)
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(workers)(stdio)
@@ -95,6 +103,7 @@ func (s *Server) Call(ctx context.Context, name, arguments string) (text string,
 	if s.mcp.GetTool(name) == nil {
 		return s.unknown(name), true
 	}
+	s.undoInterrupted()
 	quoted, _ := json.Marshal(name) // a string always encodes
 	request := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%s,"arguments":%s}}`, quoted, arguments)
 	response, err := json.Marshal(s.mcp.HandleMessage(ctx, request))
@@ -105,6 +114,34 @@ func (s *Server) Call(ctx context.Context, name, arguments string) (text string,
 		return message.String(), true
 	}
 	return gjson.GetBytes(response, "result.content.0.text").String(), gjson.GetBytes(response, "result.isError").Bool()
+}
+
+// undoInterrupted undoes what a killed server left half done in this workspace. It says so in the
+// log, in the first result, and in the instructions, since a conversation may call no tool.
+func (s *Server) undoInterrupted() {
+	defer s.survive("recovery", new(error))
+	c, err := s.open("")
+	if err != nil {
+		return // each call says why
+	}
+	notes := doctor.Recover(c.stateDir, func(path string) bool {
+		return slices.ContainsFunc(c.workspace.Folders(), func(dir string) bool { return workspace.Within(dir, path) })
+	})
+	if len(notes) == 0 {
+		return
+	}
+	s.recovered.Store(&notes)
+	text := excerpt.OneLine(strings.Join(notes, " "), maxNoticeChars)
+	fmt.Fprintln(s.config.Log, "spillway-mcp:", text)
+	server.WithInstructions(instructions + "\nTell the user what Spillway found as it started: " + text)(s.mcp)
+}
+
+// survive, when deferred, turns a panic into an error.
+func (s *Server) survive(what string, err *error) {
+	if fault := recover(); fault != nil {
+		fmt.Fprintf(s.config.Log, "spillway-mcp: %s: %v\n%s", what, fault, debug.Stack())
+		*err = fmt.Errorf("%s met a bug in Spillway (%v); use the host's own tools for this", what, fault)
+	}
 }
 
 // unknown explains why no tool of this name is on offer.
@@ -128,6 +165,11 @@ func (s *Server) toolHandler(t tool) server.ToolHandlerFunc {
 		if err != nil {
 			return mcp.NewToolResultError(err.Error()), nil
 		}
+		if notes := s.recovered.Swap(nil); notes != nil {
+			for _, note := range *notes {
+				c.notice("%s", note)
+			}
+		}
 		text, err := s.run(ctx, t, c, request)
 		result := mcp.NewToolResultText(c.render(text, err))
 		result.IsError = err != nil
@@ -136,12 +178,7 @@ func (s *Server) toolHandler(t tool) server.ToolHandlerFunc {
 }
 
 func (s *Server) run(ctx context.Context, t tool, c *call, request mcp.CallToolRequest) (text string, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			fmt.Fprintf(s.config.Log, "spillway-mcp: %s: %v\n%s", t.name, fault, debug.Stack())
-			err = fmt.Errorf("%s met a bug in Spillway (%v); use the host's own tools for this", t.name, fault)
-		}
-	}()
+	defer s.survive(t.name, &err)
 	// Encoding the decoded form turns 500.0, which is an integer to JSON Schema, into 500.
 	arguments, err := json.Marshal(request.GetArguments())
 	if err != nil {
@@ -175,6 +212,7 @@ func (s *Server) heartbeats(token mcp.ProgressToken) (stop func()) {
 	quit, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
+		defer s.survive("a progress notification", new(error))
 		ticks := time.Tick(s.config.Heartbeat)
 		for beat := 1; ; beat++ {
 			select {
