@@ -5,9 +5,11 @@ package tools_test
 import (
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/spillway-hook/spillway/internal/agy/agytest"
 	"github.com/spillway-hook/spillway/internal/testbed"
@@ -29,7 +31,10 @@ func (u *cloudUser) stopMidway(id string) (kill func()) {
 		}
 		kill = func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }
 		u.T.Cleanup(kill)
-		for u.Read(nth(1)) != "new" && cmd.Process.Signal(syscall.Signal(0)) == nil {
+		for limit := time.Now().Add(time.Minute); u.Read(nth(1)) != "new"; runtime.Gosched() {
+			if time.Now().After(limit) {
+				u.T.Fatal("the edit was not applied")
+			}
 		}
 		_ = cmd.Process.Signal(syscall.SIGSTOP)
 		if u.Read(nth(manyFiles-10)) == "old" {
