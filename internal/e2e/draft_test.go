@@ -65,3 +65,24 @@ func TestRealModelServersJoinInAFailingCommand(t *testing.T) {
 		}
 	})
 }
+
+func TestTheWriteGuardBindsDrafts(t *testing.T) {
+	t.Parallel()
+	model := gputest.StartFake(t, gputest.Script{Models: []gputest.FakeModel{{Name: gputest.FakeName, Context: 131072}}, Reply: gputest.Texts("package big\n\nfunc Small() {}\n")})
+	c := withLocalModel(t, model.URL)
+	c.Add("cmd/spillway-mcp")
+	c.Install()
+	big := c.Write("big.go", bigSource())
+	redraft := Call("mcp__spillway__local_draft_leaf_code", `{"target_file":"big.go","spec":"Replace the whole file."}`)
+	helper := &Script{Prompt: "Help with the draft", Steps: []Step{Read(big), redraft}}
+	main := &Script{Steps: []Step{Agent(helper), Read(big), redraft, Read(big), redraft}}
+	c.Drive(Allow("mcp__spillway", "Agent"), main, helper)
+	has(t, helper.Results[1].Text, "seen only part of big.go")
+	has(t, main.Results[2].Text, "seen only part of big.go")
+	has(t, main.Results[4].Text, "Updated big.go", "To undo: spillway-mcp --restore")
+
+	c.Write("big.go", bigSource())
+	cleared := &Script{Prompt: "Start again", Steps: []Step{Read(big), redraft}}
+	c.Converse(Allow("mcp__spillway"), &Script{Prompt: "Say nothing"}, &Script{Prompt: "/clear"}, cleared)
+	has(t, cleared.Results[1].Text, "seen only part of big.go")
+}

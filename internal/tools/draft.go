@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -14,7 +15,9 @@ import (
 	"github.com/spillway-hook/spillway/internal/draft"
 	"github.com/spillway-hook/spillway/internal/governor"
 	"github.com/spillway-hook/spillway/internal/gpu"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/secrets"
+	"github.com/spillway-hook/spillway/internal/session"
 )
 
 // cloudRepairs is few because each attempt spends quota.
@@ -111,6 +114,10 @@ func (c *call) beginJob(ctx context.Context, target, spec string, args gateArgs)
 	if os.IsPathSeparator(target[len(target)-1]) {
 		return nil, fmt.Errorf("target_file: %s names a folder; name a file", target)
 	}
+	if c.seenInPart(task.Target) {
+		return nil, fmt.Errorf("target_file: you have seen only part of %s, and a draft would replace all of it; "+
+			"change it with Edit, or first Read it again with no offset or limit", c.workspace.Name(task.Target))
+	}
 	if task.Contract, err = c.contract(dir, args.Contract); err != nil {
 		return nil, err
 	}
@@ -133,6 +140,17 @@ func (c *call) beginJob(ctx context.Context, target, spec string, args gateArgs)
 		return nil, err
 	}
 	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.stateDir, Digest: c.digest, Self: self, Keep: c.keep}, task)
+}
+
+// seenInPart reports whether the hook would refuse the calling agent a Write to a resolved path.
+func (c *call) seenInPart(path string) bool {
+	_, err := os.Stat(path)
+	if runtime.GOOS != "linux" {
+		path = strings.ToLower(path) // as the hook names its marks
+	}
+	state := session.Open(host.TempRoot(c.Getenv), cmp.Or(c.caller.Session, c.session))
+	mark, marked := state.Agent(c.caller.Agent).Marks[path]
+	return err == nil && marked && !mark.Whole
 }
 
 func (c *call) keep(path string, data []byte) (undo string, err error) {
