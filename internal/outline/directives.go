@@ -78,7 +78,7 @@ func (l *lexer) macro(start int) {
 	at := l.pastBlanks(l.wordEnd(l.pastBlanks(start + 1)))
 	if end := l.wordEnd(at); end > at && l.byteAt(end) == '(' {
 		last := start + len(strings.TrimRight(l.src[start:l.pos], " \t\r\n")) - 1
-		l.marks = append(l.marks, mark{name: l.src[at:end], kind: KindMacro, first: start, at: at, body: at, last: last, public: true})
+		l.marks = append(roomy(l.marks), mark{name: l.src[at:end], kind: KindMacro, first: start, at: at, body: at, last: last, public: true})
 	}
 }
 

@@ -19,31 +19,45 @@ type Field struct {
 // and, in Python, JavaScript, TypeScript and Ruby, those that methods assign. Inherited ones are
 // left out, and a file that does not balance has none.
 func Fields(name string, src []byte, typeName string) []Field {
+	return newFieldFinder(name, src).fieldsOf(typeName)
+}
+
+// newFieldFinder scans a file once for the fields of any number of its types.
+func newFieldFinder(name string, src []byte) *fieldFinder {
+	f := &fieldFinder{decls: map[int]mark{}, types: map[string][]mark{}}
 	src, _ = disk.Decode(src)
 	lang := languageOf(name, src)
 	if lang == nil || lang.isField == nil {
-		return nil
+		return f
 	}
-	s := scan(lang, src)
-	if s.broken {
-		return nil
+	if f.scanner = scan(lang, src); f.broken {
+		return f
 	}
-	f := fieldFinder{scanner: s, decls: map[int]mark{}}
-	for _, m := range s.marks {
-		f.decls[s.tokenAt(m.first)] = m
-	}
-	for _, m := range s.marks {
-		if (m.name == typeName || m.tag == typeName && typeName != "") && (isType(m.kind) || m.kind == KindTable) {
-			f.read(m)
+	f.starts = lineStarts(f.src)
+	for _, m := range f.marks {
+		f.decls[f.tokenAt(m.first)] = m
+		if isType(m.kind) || m.kind == KindTable {
+			f.types[m.name] = append(f.types[m.name], m)
+			if m.tag != "" && m.tag != m.name {
+				f.types[m.tag] = append(f.types[m.tag], m)
+			}
 		}
+	}
+	return f
+}
+
+func (f *fieldFinder) fieldsOf(typeName string) []Field {
+	f.found = nil
+	for _, m := range f.types[typeName] {
+		f.read(m)
 	}
 	slices.Sort(f.found)
 	var fields []Field
-	starts, seen := lineStarts(s.src), map[string]bool{}
+	seen := map[string]bool{}
 	for _, i := range f.found {
-		if name := oneLine(strings.Trim(s.between(i, s.partner(i)), "$@:`\"'[]")); !seen[name] {
+		if name := oneLine(strings.Trim(f.between(i, f.partner(i)), "$@:`\"'[]")); !seen[name] {
 			seen[name] = true
-			fields = append(fields, Field{name, starts.line(int(s.toks[i].start))})
+			fields = append(fields, Field{name, f.starts.line(int(f.toks[i].start))})
 		}
 	}
 	return fields
@@ -57,8 +71,10 @@ func (s *scanner) tokenAt(offset int) int {
 
 type fieldFinder struct {
 	*scanner
-	decls map[int]mark // by first token
-	found []int
+	decls  map[int]mark      // by first token
+	types  map[string][]mark // by name and by tag
+	starts lineIndex
+	found  []int
 }
 
 func (f *fieldFinder) read(m mark) {

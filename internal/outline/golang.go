@@ -11,6 +11,9 @@ import (
 // and survives a half-edited body. Local types and subtests are read off the tokens.
 func findGo(s *scanner) {
 	text, origin := s.goTopLevel()
+	if s.dense {
+		return
+	}
 	file, err := parser.ParseFile(gotoken.NewFileSet(), "", text, parser.SkipObjectResolution)
 	if err != nil {
 		s.broken = true
@@ -42,7 +45,11 @@ func findGo(s *scanner) {
 // but an interface's. For each byte, origin holds the index of the token that it came from.
 func (s *scanner) goTopLevel() (text []byte, origin []int32) {
 	text, origin = make([]byte, 0, len(s.src)/8), make([]int32, 0, len(s.src)/8)
-	for i := 0; i < len(s.toks); i++ {
+	for i, left := 0, maxGoTokens(s.src); i < len(s.toks); i, left = i+1, left-1 {
+		if left == 0 {
+			s.giveUp()
+			break
+		}
 		t := s.toks[i]
 		switch {
 		case t.fresh:

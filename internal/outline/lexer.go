@@ -33,6 +33,7 @@ type lexer struct {
 	open    []int32 // brackets not yet closed
 	fresh   bool
 	broken  bool
+	dense   bool // a limit was passed, and nothing more is read
 	nesting int
 	fuel    int    // bytes that may still be read twice; it keeps backtracking linear
 	blanked []byte // when set, comments and literals are blanked in it
@@ -95,13 +96,16 @@ func (l *lexer) run() {
 		l.skip(lineEnd(l.src, l.pos))
 	}
 	l.code(nil)
-	l.broken = l.broken || len(l.open) > 0 || len(l.heredocs) > 0 || l.fuel < 0
+	l.broken = l.broken || l.dense || len(l.open) > 0 || len(l.heredocs) > 0 || l.fuel < 0
 }
 
 // code reads tokens to the end of the source or, in a hole of the quote in, to the hole's closer.
 func (l *lexer) code(in *quote) {
-	base := len(l.open)
+	base, tokens, marks := len(l.open), maxTokens(l.src), maxMarks(l.src)
 	for src := l.src; l.pos < len(src); {
+		if l.dense = l.dense || len(l.toks) > tokens || len(l.open) > maxBracketDepth || len(l.marks) > marks; l.dense {
+			return
+		}
 		c := src[l.pos]
 		switch l.classes[c] {
 		case classSpace:
@@ -150,7 +154,7 @@ func (l *lexer) wordEnd(at int) int {
 }
 
 func (l *lexer) emit(kind byte, end int) {
-	l.toks = append(l.toks, token{start: int32(l.pos), end: int32(end), kind: kind, fresh: l.fresh})
+	l.toks = append(roomy(l.toks), token{start: int32(l.pos), end: int32(end), kind: kind, fresh: l.fresh})
 	l.pos, l.fresh = end, false
 }
 

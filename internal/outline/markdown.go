@@ -13,6 +13,9 @@ func (ln line) last() int { return ln.start + len(ln.text) - 1 }
 func (s *scanner) eachLine(visit func(line)) {
 	start := 0
 	for raw := range strings.Lines(s.src) {
+		if s.dense {
+			return
+		}
 		text := strings.TrimLeft(raw, " \t")
 		lead := raw[:len(raw)-len(text)]
 		visit(line{strings.TrimRight(text, " \t\r\n"), start + len(lead), len(lead) + 3*strings.Count(lead, "\t")})
@@ -38,7 +41,7 @@ func (l *ladder) closeTo(level int) {
 		m := l.open[n].decl
 		m.last, l.open = l.last, l.open[:n]
 		if m.kind == KindHeading || l.s.keepsKey(n, m) {
-			l.s.marks = append(l.s.marks, m)
+			l.s.keep(m)
 		}
 	}
 }

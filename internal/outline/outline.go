@@ -14,9 +14,6 @@ import (
 	"github.com/spillway-hook/spillway/internal/excerpt"
 )
 
-// maxSource is the size in bytes above which a file is not scanned.
-const maxSource = 32 << 20
-
 // The values of Decl.Kind.
 const (
 	KindFunction  = "function"
@@ -43,6 +40,7 @@ const (
 type Outline struct {
 	Language string // as in Languages; "" when the file's language has no outline
 	Balanced bool   // false when the structure could not be followed; Decls is then empty
+	TooDense bool   // the reason is the number or depth of its tokens or declarations
 	Decls    []Decl // in source order, each parent before its children
 }
 
@@ -89,10 +87,11 @@ func File(name string, src []byte) Outline {
 		return Outline{}
 	}
 	s := scan(lang, src)
-	if s.broken {
-		return Outline{Language: lang.name}
+	var decls []Decl
+	if !s.broken {
+		decls = s.decls()
 	}
-	return Outline{Language: lang.name, Balanced: true, Decls: s.decls()}
+	return Outline{Language: lang.name, Balanced: !s.broken, TooDense: s.dense, Decls: decls}
 }
 
 // Blank returns a copy of src in which comments, and what lies between the quotes of strings, are
@@ -121,12 +120,19 @@ func (s *scanner) decls() []Decl {
 	slices.SortStableFunc(s.marks, func(a, b mark) int {
 		return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last))
 	})
+	if len(s.marks) == 0 {
+		return []Decl{}
+	}
 	starts := lineStarts(s.src)
 	decls := make([]Decl, 0, len(s.marks))
 	var around []int
 	for i, m := range s.marks {
 		for len(around) > 0 && s.marks[around[len(around)-1]].last < m.last {
 			around = around[:len(around)-1]
+		}
+		if len(around) == maxDeclDepth {
+			s.giveUp()
+			return nil
 		}
 		first, last := starts.line(m.first), starts.line(m.last)
 		at := min(max(starts.line(m.at), first), last)

@@ -41,6 +41,9 @@ func (f *rubyFinder) visit(i, in int) {
 	if f.toks[i].kind != tokWord || !f.isKeyword(i) {
 		return
 	}
+	if len(f.open) > maxBracketDepth {
+		f.giveUp()
+	}
 	push := func(m mark) { f.open = append(f.open, rubyBlock{decl: m, in: in}) }
 	switch word := f.text(i); word {
 	case "end":

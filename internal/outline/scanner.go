@@ -17,7 +17,8 @@ type scanner struct {
 	toks   []token
 	marks  []mark
 	broken bool
-	fuel   int // steps left; running out breaks the file, which keeps odd input from taking quadratic time
+	dense  bool // it is broken for passing a limit
+	fuel   int  // steps left; running out breaks the file, which keeps odd input from taking quadratic time
 }
 
 func scan(lang *language, src []byte) *scanner {
@@ -28,13 +29,24 @@ func scan(lang *language, src []byte) *scanner {
 	if lang.quotes != nil {
 		l := newLexer(lang, s.src)
 		l.run()
-		s.toks, s.marks, s.broken = l.toks, l.marks, l.broken
+		s.toks, s.marks, s.broken, s.dense = l.toks, l.marks, l.broken, l.dense
 	}
 	if !s.broken {
 		lang.find(s)
 	}
 	s.broken = s.broken || s.fuel < 0
 	return s
+}
+
+// giveUp ends the scan of a file that has passed a limit.
+func (s *scanner) giveUp() { s.broken, s.dense, s.fuel = true, true, -1 }
+
+func (s *scanner) keep(m mark) {
+	if len(s.marks) >= maxMarks(s.src) {
+		s.giveUp()
+		return
+	}
+	s.marks = append(roomy(s.marks), m)
 }
 
 func (s *scanner) kind(i int) byte {
@@ -182,7 +194,7 @@ func (s *scanner) add(m mark) {
 	}
 	m.first, m.at, m.body = int(s.toks[m.first].start), int(s.toks[m.at].start), int(s.toks[m.body].start)
 	m.last = int(s.toks[m.last].end) - 1
-	s.marks = append(s.marks, m)
+	s.keep(m)
 }
 
 // mentions reports whether one of the words lies in [from, to), outside brackets.

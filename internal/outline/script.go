@@ -209,7 +209,7 @@ func (f *scriptFinder) export(i int) {
 	f.isModule = true
 	switch list := f.skip(i+1, tokWord); {
 	case f.kind(list) == '{' && f.text(list-1) != "default":
-		for j := list + 1; j < f.partner(list); j++ {
+		for j := list + 1; j < f.partner(list); j = f.next(j) {
 			f.exported[f.text(j)] = true
 		}
 	case f.text(i+1) == "default" && !f.among(i+2, "function class abstract interface") && f.text(i+3) != "function":

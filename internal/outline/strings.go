@@ -104,7 +104,7 @@ func (l *lexer) hole(q *quote) bool {
 	l.nesting++
 	l.code(q)
 	l.nesting--
-	ok := !l.broken
+	ok := !l.broken && !l.dense
 	l.open = l.open[:outer]
 	l.broken = wasBroken
 	for depth := 0; ok && l.pos < len(l.src); {

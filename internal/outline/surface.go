@@ -13,19 +13,20 @@ func Surface(name string, src []byte) ([]excerpt.Span, bool) {
 	const longestValue = 12 // lines of a variable, or of a group of constants, that are shown whole
 	o := File(name, src)
 	var spans []excerpt.Span
-	for _, d := range o.Decls {
-		hasMethods := func(inner Decl) bool {
-			return inner.IsFunc() && inner.Depth > d.Depth && excerpt.Covers([]excerpt.Span{d.Span}, inner.Span)
-		}
+	fields, listed := newFieldFinder(name, src), map[string]bool{}
+	for i, d := range o.Decls {
 		switch {
 		case !d.Public || d.Kind == KindTest || d.Kind == KindBlock || d.Kind == KindStatement:
 		case d.Kind == KindVariable && d.Span.Len() <= longestValue, d.Kind == KindTable,
-			d.IsType() && d.Kind != KindImpl && !slices.ContainsFunc(o.Decls, hasMethods):
+			d.IsType() && d.Kind != KindImpl && !slices.ContainsFunc(inside(o.Decls, i), Decl.IsFunc):
 			spans = append(spans, d.Span)
 		case d.IsType():
 			spans = append(spans, d.Signature)
-			for _, f := range Fields(name, src, d.Name) {
-				spans = append(spans, excerpt.Span{First: f.Line, Last: f.Line})
+			if !listed[d.Name] {
+				listed[d.Name] = true
+				for _, f := range fields.fieldsOf(d.Name) {
+					spans = append(spans, excerpt.Span{First: f.Line, Last: f.Line})
+				}
 			}
 		default:
 			spans = append(spans, d.Signature)
@@ -43,4 +44,13 @@ func Surface(name string, src []byte) ([]excerpt.Span, bool) {
 		shown = append(shown, excerpt.Gaps(hidden, s)...)
 	}
 	return shown, o.Language != "" && o.Balanced
+}
+
+// inside returns the declarations that decls[i] holds.
+func inside(decls []Decl, i int) []Decl {
+	end := i + 1
+	for end < len(decls) && decls[end].Depth > decls[i].Depth {
+		end++
+	}
+	return decls[i+1 : end]
 }

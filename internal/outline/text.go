@@ -36,18 +36,18 @@ func oneLine(name string) string {
 }
 
 // lineIndex holds the offset at which each line starts.
-type lineIndex []int
+type lineIndex []int32
 
 func lineStarts(src string) lineIndex {
 	starts := make(lineIndex, 1, strings.Count(src, "\n")+1)
 	for at := lineEnd(src, 0); at < len(src); at = lineEnd(src, at+1) {
-		starts = append(starts, at+1)
+		starts = append(starts, int32(at+1))
 	}
 	return starts
 }
 
 func (x lineIndex) line(offset int) int {
-	n, _ := slices.BinarySearch(x, offset+1)
+	n, _ := slices.BinarySearch(x, int32(offset+1))
 	return max(n, 1)
 }
 
