@@ -58,7 +58,10 @@ func answerQuery(w world, paths []string, q scout.Question) error {
 		q.Files = append(q.Files, scout.File{Path: path, Source: source, Secret: secret})
 	}
 	q.Picker = scoutPicker(w, w.policy().Local)
-	_, err := io.WriteString(w.stdout, scout.Ask(context.Background(), q).Text)
+	answer, err := scout.Ask(context.Background(), q)
+	if err == nil {
+		_, err = io.WriteString(w.stdout, answer.Text)
+	}
 	return err
 }
 

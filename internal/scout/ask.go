@@ -51,35 +51,41 @@ type Answer struct {
 
 // Ask searches the whole of each file. A model may reorder the places and add to them, but only
 // the search says that something is missing. Secret and binary files are skipped with a note.
-func Ask(ctx context.Context, q Question) Answer {
-	s, notes := newSearch(q.Files)
+// The only error is that of ctx.
+func Ask(ctx context.Context, q Question) (Answer, error) {
+	s, notes := newSearch(ctx, q.Files)
 	var a Answer
 	var places []*finding
+	var dropped int
 	if wanted := parseQuery(q.Query); len(wanted.symbols)+len(wanted.words) == 0 {
 		notes = append(notes, excerpt.Header+" The query has nothing to search for; name a symbol or describe the code.")
 	} else if len(s.files) == 0 {
 		notes = append(notes, excerpt.Header+" No file was searched.")
 	} else {
 		var present query
-		present, a.Missing = s.check(wanted)
+		present, a.Missing = s.check(ctx, wanted)
 		// Only a model can answer a question that shares no word with the files.
 		if len(present.symbols)+len(present.words) > 0 || len(wanted.symbols) == 0 && q.Picker != nil {
-			places = s.find(present)
+			places, dropped = s.find(ctx, present)
 			a.ByModel = consultAbout(ctx, q, places)
 		}
 		a.Sure = len(wanted.symbols) > 0 || len(places) > 0 && 3*len(places[0].terms) >= 2*len(wanted.words)
 		places = worthCiting(places)
-		notes = append(notes, s.inexact(present.symbols)...)
+		notes = append(notes, s.inexact(ctx, present.symbols)...)
+	}
+	if err := ctx.Err(); err != nil {
+		return Answer{}, err
 	}
 	const charsPerTenTokens = 21 // the fewest measured, so that the bound holds
-	a.write(places, notes, cmp.Or(max(q.MaxTokens, 0), DefaultTokens)*charsPerTenTokens/10)
-	return a
+	a.write(places, dropped, notes, cmp.Or(max(q.MaxTokens, 0), DefaultTokens)*charsPerTenTokens/10)
+	return a, nil
 }
 
-func newSearch(files []File) (s search, notes []string) {
+func newSearch(ctx context.Context, files []File) (s search, notes []string) {
 	var secret, binary []string
 	for _, f := range files {
 		switch {
+		case ctx.Err() != nil:
 		case f.Secret || secrets.IsSecretFile(f.Path):
 			secret = append(secret, f.Path)
 		case classify(f.Path, f.Source) == outline.Binary:
@@ -105,7 +111,7 @@ func skipped(paths []string, why string) []string {
 }
 
 // write fills in the text. What is missing, the notes and the best place are never left out.
-func (a *Answer) write(places []*finding, notes []string, room int) {
+func (a *Answer) write(places []*finding, dropped int, notes []string, room int) {
 	const moreChars = 60
 	var out page
 	for _, symbol := range a.Missing {
@@ -115,7 +121,7 @@ func (a *Answer) write(places []*finding, notes []string, room int) {
 	for i, p := range places {
 		text := p.citation()
 		if i > 0 && out.Len()+len(text) >= room {
-			out.say(excerpt.Header + " " + count(len(places)-i, "more place") + "; narrow the query.")
+			out.say(excerpt.Header + " " + count(len(places)+dropped-i, "more place") + "; narrow the query.")
 			break
 		}
 		out.say(text)
@@ -139,8 +145,12 @@ func consultAbout(ctx context.Context, q Question, places []*finding) (used bool
 		MaxSpans: maxPicks,
 	}
 	places = places[:min(len(places), maxCandidates)]
+	redacted := map[Citation]string{}
 	for i, p := range places {
-		question.Candidates = append(question.Candidates, []excerpt.Line{{Number: i + 1, Text: p.summary()}})
+		if ctx.Err() != nil {
+			return false
+		}
+		question.Candidates = append(question.Candidates, []excerpt.Line{{Number: i + 1, Text: p.summary(redacted)}})
 	}
 	picks, err := q.Picker.Pick(ctx, question)
 	if err != nil {

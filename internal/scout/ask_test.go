@@ -27,8 +27,17 @@ class Pool:
 # See also legacy_handover.
 `
 
+func answer(t testing.TB, q Question) Answer {
+	t.Helper()
+	a, err := Ask(t.Context(), q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
 func ask(t *testing.T, query string, picker excerpt.Picker) Answer {
-	return Ask(t.Context(), Question{Query: query, Picker: picker, Files: []File{
+	return answer(t, Question{Query: query, Picker: picker, Files: []File{
 		{Path: "store.go", Source: []byte(goSource(600))}, {Path: "py/lease.py", Source: []byte(leasePy)},
 	}})
 }
@@ -54,7 +63,7 @@ func TestAskCitesTheBestPlaceFirst(t *testing.T) {
 
 func TestAFunctionOutranksVariablesThatRepeatItsWords(t *testing.T) {
 	const src = "package pool\n\nvar (\n\terrCloseIdle = 1\n\terrIdleClosed = 2\n\terrCloseIdleTwice = 3\n)\n\nfunc CloseIdle() {\n\tdrain()\n}\n"
-	a := Ask(t.Context(), Question{Query: "where are idle ones closed?", Files: []File{{Path: "pool.go", Source: []byte(src)}}})
+	a := answer(t, Question{Query: "where are idle ones closed?", Files: []File{{Path: "pool.go", Source: []byte(src)}}})
 	if !strings.HasPrefix(a.Text, "pool.go:L9-L11 func CloseIdle() {") {
 		t.Error(a.Text)
 	}
@@ -104,7 +113,7 @@ func TestModelSeesCandidatesAndLeads(t *testing.T) {
 }
 
 func TestAskSkipsSecretAndBinaryFiles(t *testing.T) {
-	a := Ask(t.Context(), Question{Query: "API_KEY", Files: []File{
+	a := answer(t, Question{Query: "API_KEY", Files: []File{
 		{Path: ".env", Source: []byte("API_KEY=hunter2\n")},
 		{Path: "link.txt", Source: []byte("API_KEY=hunter2\n"), Secret: true},
 		{Path: "a.bin", Source: []byte("\x00API_KEY=hunter2\n")},
@@ -117,8 +126,28 @@ func TestAskSkipsSecretAndBinaryFiles(t *testing.T) {
 
 func TestMatchInALongLineIsQuotedOnce(t *testing.T) {
 	file := File{Path: "a.js", Source: []byte(strings.Repeat("var a=1;", 900) + "var needleHere=2;\n")}
-	a := Ask(t.Context(), Question{Query: "needleHere", Files: []File{file, file}})
+	a := answer(t, Question{Query: "needleHere", Files: []File{file, file}})
 	if len(a.Citations) != 1 || !strings.Contains(a.Text, " chars]") || !strings.Contains(a.Text, "var needleHere=2;") {
 		t.Errorf("answer:\n%s", a.Text)
+	}
+}
+
+func TestQuotesAreTheFilesOwnTextButAModelSeesNoToken(t *testing.T) {
+	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
+	line := `SAMPLE_TOKEN = "` + token + `"`
+	cut := "SAMPLE_TOKEN_2 = f(" + strings.Repeat("0, ", 40) + `"` + token + `", ` + strings.Repeat("0, ", 40) + ")"
+	offered := ""
+	a := answer(t, Question{
+		Query: "SAMPLE_TOKEN", Files: []File{{Path: "a.py", Source: []byte(line + "\n" + cut + "\n")}},
+		Picker: pickerFunc(func(q excerpt.Question) ([]excerpt.Span, error) {
+			offered = fmt.Sprint(q.Candidates)
+			return nil, nil
+		}),
+	})
+	if !strings.HasPrefix(a.Text, "a.py:L1-L1 "+line+"\n") {
+		t.Errorf("answer:\n%s", a.Text)
+	}
+	if !strings.Contains(offered, "SAMPLE_TOKEN_2") || strings.Contains(offered, "aB3dE6gH9") {
+		t.Errorf("offered %s", offered)
 	}
 }

@@ -19,37 +19,64 @@ type document struct {
 	path   string
 	source []byte // UTF-8, or what the file holds instead
 	text   string
-	lines  []string // without their endings
+	lines  []int32 // where each ends in text, after its line break
 
-	decls   []outline.Decl // by first line, outer before inner; none when the file does not balance
-	broken  bool           // the language is known, but the structure does not balance
-	imports excerpt.Span   // from the first import to the last, among the lines before the first function
-	costTo  []int          // for each n, the cost of lines 1 to n
-	pieces  []piece
+	decls    []outline.Decl // by first line, outer before inner; none when the file does not balance
+	unlisted string         // why there are none, if the language has outlines
+	tops     []int          // for each declaration, the first line of its comment, or else its own
+	imports  excerpt.Span   // from the first import to the last, among the lines before the first function
+	costTo   []int32        // for each n, the cost of lines 1 to n
+	pieces   []piece
 }
 
 func readDocument(path string, raw []byte) *document {
 	source, _ := disk.Decode(raw)
 	text := string(source)
-	return &document{path: path, source: source, text: text, lines: splitLines(text)}
+	lines, end := make([]int32, 0, strings.Count(text, "\n")+1), 0
+	for line := range strings.Lines(text) {
+		end += len(line)
+		lines = append(lines, int32(end))
+	}
+	return &document{path: path, source: source, text: text, lines: lines}
 }
 
 func splitLines(text string) []string {
 	lines := make([]string, 0, strings.Count(text, "\n")+1)
 	for line := range strings.Lines(text) {
-		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+		lines = append(lines, withoutEnding(line))
 	}
 	return lines
+}
+
+func withoutEnding(line string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 }
 
 // parse finds the declarations and cuts the file into pieces. Lines 1 to head are the first piece.
 func (d *document) parse(head int) {
 	o := outline.File(d.path, d.source)
-	d.broken = o.Language != "" && !o.Balanced
+	if o.TooDense {
+		d.unlisted = "It is too dense or too deeply nested to outline, so no declarations are listed."
+	} else if o.Language != "" && !o.Balanced {
+		d.unlisted = "Its structure does not balance, so no declarations are listed."
+	}
 	d.decls = o.Decls
+	d.findTops()
 	d.imports = d.findImports()
 	d.sumCosts()
 	d.cutPieces(head)
+}
+
+// findTops reads each comment once, though many declarations may lie below or within it.
+func (d *document) findTops() {
+	d.tops = make([]int, len(d.decls))
+	floor, top := 1, 1
+	for i, decl := range d.decls {
+		if n := d.commentAbove(decl.Span.First, floor); n > floor {
+			top = n
+		}
+		d.tops[i], floor = top, decl.Span.First
+	}
 }
 
 func (d *document) findImports() (s excerpt.Span) {
@@ -73,8 +100,14 @@ func (d *document) findImports() (s excerpt.Span) {
 
 func (d *document) whole() excerpt.Span { return excerpt.Span{First: 1, Last: len(d.lines)} }
 
-// line returns line n, counted from 1.
-func (d *document) line(n int) string { return d.lines[n-1] }
+// line returns line n, counted from 1, without its ending.
+func (d *document) line(n int) string {
+	var start int32
+	if n > 1 {
+		start = d.lines[n-2]
+	}
+	return withoutEnding(d.text[start:d.lines[n-1]])
+}
 
 func (d *document) blank(n int) bool { return strings.TrimSpace(d.line(n)) == "" }
 
@@ -116,16 +149,17 @@ func (d *document) size() int {
 }
 
 // cost is the number of bytes that it takes to show the lines of s.
-func (d *document) cost(s excerpt.Span) int { return d.costTo[s.Last] - d.costTo[s.First-1] }
+func (d *document) cost(s excerpt.Span) int { return int(d.costTo[s.Last] - d.costTo[s.First-1]) }
 
 func (d *document) sumCosts() {
-	d.costTo = make([]int, len(d.lines)+1)
+	d.costTo = make([]int32, len(d.lines)+1)
 	valid := utf8.ValidString(d.text)
-	for i, line := range d.lines {
+	for i := range d.lines {
+		line := d.line(i + 1)
 		if !valid || len(line) > maxLineChars {
 			line = clip(line, maxLineChars)
 		}
-		d.costTo[i+1] = d.costTo[i] + digits(i+1) + len(line) + len("\t\n")
+		d.costTo[i+1] = d.costTo[i] + int32(digits(i+1)+len(line)+len("\t\n"))
 	}
 }
 

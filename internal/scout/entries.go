@@ -89,10 +89,7 @@ func (d *document) mostWanted(l listing, limit int, ranking []float64) (entries 
 
 // signposts stands in for an outline: evenly spread lines that start a piece, with no ranges.
 func (d *document) signposts(limit int) listing {
-	l := listing{brief: true}
-	if d.broken {
-		l.note = "Its structure does not balance, so no declarations are listed."
-	}
+	l := listing{brief: true, note: d.unlisted}
 	const typicalChars = 60
 	step := max(2, len(d.pieces)*typicalChars/max(limit, 1)+1)
 	for from := 0; from < len(d.pieces); from += step {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/testbed"
@@ -72,18 +71,18 @@ func checkedView(t failer, req Request) Result {
 	t.Helper()
 	req.Force = true
 	r := View(context.Background(), req, Decide(req))
-	text, _ := disk.Decode(req.Source)
-	d := &document{text: string(text), lines: strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")}
+	d := readDocument(req.Path, req.Source)
 	if len(r.Text) > host.ContextChars || r.Chars > viewBudget(d.size(), req.Policy) || r.Chars != len(r.String()) {
 		t.Fatalf("text of %d and view of %d for a file of %d", len(r.Text), r.Chars, d.size())
 	}
+	lines := strings.Split(d.text, "\n")
 	var whole, accounted []excerpt.Span
 	for line := range strings.SplitSeq(strings.TrimSuffix(r.String(), "\n"), "\n") {
 		if m := gapLine.FindStringSubmatch(line); m != nil {
 			accounted = append(accounted, spanOf(m))
 		} else if m := quotedLine.FindStringSubmatch(line); m != nil {
 			s := spanOf(m)
-			want := string([]rune(strings.TrimSuffix(d.line(s.First), "\r")))
+			want := string([]rune(strings.TrimSuffix(lines[s.First-1], "\r")))
 			if m[3]+m[4] == want {
 				whole = append(whole, excerpt.Span{First: s.First, Last: s.First})
 			} else if m[4] == "" || !strings.HasPrefix(want, m[3]) {
@@ -101,7 +100,7 @@ func checkedView(t failer, req Request) Result {
 	}
 	for _, s := range excerpt.Gaps(accounted, d.whole()) {
 		for n := s.First; n <= s.Last; n++ {
-			if d.lines[n-1] = strings.TrimSuffix(d.line(n), "\r"); !d.blank(n) && !d.comment(n) {
+			if !d.blank(n) && !d.comment(n) {
 				t.Fatalf("line %d is missing without a mark", n)
 			}
 		}

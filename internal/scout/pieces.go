@@ -46,13 +46,18 @@ func (d *document) cutPieces(head int) {
 // boundaries lists, in order, the lines at which a declaration's comment starts, those that follow
 // a declaration, and the line after the last.
 func (d *document) boundaries() []int {
-	lines := []int{d.imports.Last + 1, len(d.lines) + 1}
+	lines := append([]int{d.imports.Last + 1, len(d.lines) + 1}, d.tops...)
+	ended := map[int]bool{}
 	for _, decl := range d.decls {
-		first, next := d.commentAbove(decl.Span.First, 1), decl.Span.Last+1
+		if ended[decl.Span.Last] {
+			continue
+		}
+		ended[decl.Span.Last] = true
+		next := decl.Span.Last + 1
 		for next <= len(d.lines) && d.blank(next) {
 			next++
 		}
-		lines = append(lines, first, next)
+		lines = append(lines, next)
 	}
 	slices.Sort(lines)
 	return lines
@@ -60,7 +65,8 @@ func (d *document) boundaries() []int {
 
 // split adds s as pieces, halving it at the most natural break near its middle until they are small.
 func (d *document) split(s excerpt.Span) {
-	if s.Len() == 1 || s.Len() <= maxPieceLines && d.cost(s) <= maxPieceChars {
+	const manyPieces = 1 << 14 // past these, short lines make longer pieces instead of more
+	if s.Len() == 1 || s.Len() <= max(maxPieceLines, len(d.lines)/manyPieces) && d.cost(s) <= maxPieceChars {
 		d.addPiece(s)
 		return
 	}

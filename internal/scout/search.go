@@ -2,6 +2,7 @@ package scout
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -39,25 +40,26 @@ type finding struct {
 	declares bool // it is the declaration of a symbol
 	literal  bool // it holds a symbol
 	picked   bool
+	order    int // among those of its file
 }
 
-func (s search) holds(text string) bool {
+func (s search) holds(ctx context.Context, text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc(s.files, func(f searched) bool { return strings.Contains(f.lower, text) })
+	return slices.ContainsFunc(s.files, func(f searched) bool { return ctx.Err() == nil && strings.Contains(f.lower, text) })
 }
 
 // check splits a query into what the files hold, in any case and even inside a longer word, and
 // the symbols that they do not. A question in plain words is missing when all its words are.
-func (s search) check(q query) (present query, missing []string) {
+func (s search) check(ctx context.Context, q query) (present query, missing []string) {
 	for _, symbol := range q.symbols {
-		if slices.ContainsFunc(partsOf(symbol), func(part string) bool { return !s.holds(part) }) {
+		if slices.ContainsFunc(partsOf(symbol), func(part string) bool { return !s.holds(ctx, part) }) {
 			missing = append(missing, symbol)
 		} else {
 			present.symbols = append(present.symbols, symbol)
 		}
 	}
 	for _, word := range q.words {
-		if s.holds(stemOf(word)) {
+		if s.holds(ctx, stemOf(word)) {
 			present.words = append(present.words, word)
 		}
 	}
@@ -68,10 +70,10 @@ func (s search) check(q query) (present query, missing []string) {
 }
 
 // inexact warns of the symbols that are there only in another case or inside a longer name.
-func (s search) inexact(symbols []string) (notes []string) {
+func (s search) inexact(ctx context.Context, symbols []string) (notes []string) {
 	for _, symbol := range symbols {
 		name := lastOf(partsOf(symbol))
-		if looksLikeCode(symbol) && !slices.ContainsFunc(s.files, func(f searched) bool { return hasWord(f.text, name) }) {
+		if looksLikeCode(symbol) && !slices.ContainsFunc(s.files, func(f searched) bool { return ctx.Err() != nil || hasWord(f.text, name) }) {
 			notes = append(notes, excerpt.Header+" Nothing is spelt exactly "+excerpt.OneLine(name, 60)+".")
 		}
 	}
@@ -93,8 +95,9 @@ func hasWord(text, word string) bool {
 	}
 }
 
-// find returns every place in the files, best first.
-func (s search) find(q query) []*finding {
+// find returns the places in the files, best first, and the number of matching ones that were too
+// many to keep.
+func (s search) find(ctx context.Context, q query) (all []*finding, dropped int) {
 	var table termTable
 	table.add(strings.Join(q.words, " "), fromUser, 1, false)
 	var literals []string
@@ -102,76 +105,90 @@ func (s search) find(q query) []*finding {
 		table.add(symbol, fromUser, 1, true)
 		literals = append(literals, lastOf(partsOf(symbol)))
 	}
-	var all []*finding
-	for _, f := range s.files {
-		all = append(all, f.findings(&table, literals)...)
-	}
-	if !slices.ContainsFunc(all, func(f *finding) bool { return f.best > 0 }) { // the words are inside longer ones
-		all = nil
+	list := s.shortlist(ctx, q, &table, literals)
+	if !list.matched { // the words are inside longer ones
 		for _, word := range q.words {
 			literals = append(literals, stemOf(word))
 		}
-		for _, f := range s.files {
-			all = append(all, f.findings(&table, literals)...)
-		}
-	}
-	holders := make([]float64, len(table.terms))
-	for _, f := range all {
-		for _, t := range f.terms {
-			holders[t]++
-		}
-	}
-	for _, f := range all {
-		f.rate(q, &table, func(t int32) float64 { return math.Log(1 + float64(len(all))/max(holders[t], 1)) })
+		list = s.shortlist(ctx, q, &table, literals)
 	}
 	// Among places that match equally, or not at all, those in a file that matches well come first.
 	best := map[*document]float64{}
-	for _, f := range all {
-		best[f.doc] = max(best[f.doc], f.score)
+	for _, kept := range list.files {
+		list.rate(kept)
+		for i := range kept {
+			f := &kept[i]
+			all, best[f.doc] = append(all, f), max(best[f.doc], f.score)
+		}
 	}
 	slices.SortStableFunc(all, func(a, b *finding) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(best[b.doc], best[a.doc]))
 	})
-	return all
+	return all, list.dropped
 }
 
-// findings gives each line to the innermost declaration around it or below its comment, and notes
-// what each holds of a question.
-func (f searched) findings(table *termTable, literals []string) []*finding {
-	f.parse(0)
-	var all []*finding
-	holder := make([]*finding, len(f.lines)+1)
-	for _, decl := range f.decls {
-		found := &finding{doc: f.document, span: decl.Span, name: decl.Name, owner: decl.Owner, line: decl.Line}
-		found.minor = decl.Kind == outline.KindVariable || decl.Span.Len() == 1
-		all = append(all, found)
-		for n := f.commentAbove(decl.Span.First, 1); n <= decl.Span.Last; n++ {
-			if holder[n] == nil || holder[n].line != n {
-				holder[n] = found
-			}
+func (s search) shortlist(ctx context.Context, q query, table *termTable, literals []string) *shortlist {
+	list := newShortlist(q, table, len(s.files))
+	for _, f := range s.files {
+		if ctx.Err() == nil {
+			f.findings(ctx, list, literals)
+			list.endFile()
 		}
 	}
-	var loose *finding
-	n := 0
+	return list
+}
+
+// findings gives each line to the declaration that it names, or else to the innermost one around
+// it or below its comment, and lists each place with what it holds of a question.
+func (f searched) findings(ctx context.Context, list *shortlist, literals []string) {
+	d := *f.document // a copy, so that the outlines of many files are not all kept
+	d.parse(0)
+	declared := make([]finding, len(d.decls))
+	named := map[int]int{} // for a line, the first declaration whose name it holds
+	for i, decl := range slices.Backward(d.decls) {
+		declared[i] = finding{doc: f.document, span: decl.Span, name: decl.Name, owner: decl.Owner, line: decl.Line, order: i}
+		declared[i].minor = decl.Kind == outline.KindVariable || decl.Span.Len() == 1
+		named[decl.Line] = i
+	}
+	var open []int // the declarations that have begun, the innermost last
+	var loose finding
+	n, begun := 0, 0
+	endLoose := func() {
+		if loose.best > 0 {
+			list.add(loose)
+		}
+		loose = finding{doc: f.document}
+	}
 	for lower := range strings.Lines(f.lower) {
-		n++
-		if holder[n] != nil {
-			holder[n].note(n, lower, table, literals)
+		if n++; ctx.Err() != nil {
+			return
+		}
+		for ; begun < len(d.decls) && d.tops[begun] <= n; begun++ {
+			open = append(open, begun)
+		}
+		for len(open) > 0 && d.decls[open[len(open)-1]].Span.Last < n {
+			open = open[:len(open)-1]
+		}
+		if len(open) > 0 {
+			holder, ok := named[n]
+			if !ok {
+				holder = open[len(open)-1]
+			}
+			declared[holder].note(n, lower, list.table, literals)
 			continue
 		}
-		if loose == nil || loose.literal || f.pieceAt(n) != f.pieceAt(loose.span.First) {
-			loose = &finding{doc: f.document}
+		if loose.best == 0 || loose.literal || d.pieceAt(n) != d.pieceAt(loose.span.First) {
+			endLoose()
 		}
-		first := loose.best == 0
-		if loose.note(n, lower, table, literals); loose.best == n {
-			loose.span.Last = n
-			if first {
-				loose.span.First = n
-				all = append(all, loose)
-			}
+		if loose.note(n, lower, list.table, literals); loose.best == n {
+			loose.span = excerpt.Span{First: cmp.Or(loose.span.First, n), Last: n}
+			loose.order = len(d.decls) + loose.span.First
 		}
 	}
-	return all
+	endLoose()
+	for _, found := range declared {
+		list.add(found)
+	}
 }
 
 // note takes in line n.
@@ -201,8 +218,9 @@ func (f *finding) note(n int, lower string, table *termTable, literals []string)
 
 // rate scores the terms by their rarity, more in a name and less in a long declaration, a minor
 // one or a test. Each counts once in a name, which for a group of variables is all of theirs.
-func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
+func (f *finding) rate(q query, table *termTable, rarity func(int32) float64, strayTest bool) {
 	const inName, inMinor, inTests, holdsSymbol, declaresSymbol = 1.5, 0.7, 0.5, 10, 100
+	f.score = 0
 	for _, t := range f.terms {
 		f.score += rarity(t) / (1 + math.Log1p(float64(f.span.Len())/100))
 	}
@@ -216,11 +234,14 @@ func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
 	if f.minor {
 		f.score *= inMinor
 	}
-	if isTest(f.doc.path) && !slices.ContainsFunc(q.words, isTest) {
+	if strayTest {
 		f.score *= inTests
 	}
 	f.score += holdsSymbol * float64(oneIf(f.literal))
 	for _, symbol := range q.symbols {
+		if f.name == "" || !strings.Contains(symbol, f.name) {
+			continue
+		}
 		parts := partsOf(symbol)
 		if f.name == symbol || f.name == lastOf(parts) {
 			f.declares = true
@@ -232,26 +253,37 @@ func (f *finding) rate(q query, table *termTable, rarity func(int32) float64) {
 // citation is the place and its signature, and then the matching line if that is another.
 func (f *finding) citation() string {
 	first := cmp.Or(f.line, f.best)
-	text := excerpt.OneLine(f.doc.path, 300) + ":L" + strconv.Itoa(f.span.First) + "-L" + strconv.Itoa(f.span.Last) + " " + f.quote(first)
+	text := excerpt.OneLine(f.doc.path, 300) + ":L" + strconv.Itoa(f.span.First) + "-L" + strconv.Itoa(f.span.Last) + " " + f.quote(f.doc.line(first))
 	if f.best > 0 && f.best != first && !f.declares {
-		text += "\n  L" + strconv.Itoa(f.best) + " " + f.quote(f.best)
+		text += "\n  L" + strconv.Itoa(f.best) + " " + f.quote(f.doc.line(f.best))
 	}
 	return text
 }
 
-// summary is the citation as a model that picks among places sees it.
-func (f *finding) summary() string {
+// summary is the citation as a model that picks among places sees it. A line is redacted before it
+// is cut, since part of a token is not recognised later, and only once, since places can share it.
+func (f *finding) summary(redacted map[Citation]string) string {
+	const reach = 4096 // keeps quote from counting a huge line's characters for each place in it
+	quote := func(n int) string {
+		key := Citation{f.doc.path, excerpt.Span{First: n, Last: n}}
+		if _, ok := redacted[key]; !ok {
+			redacted[key] = secrets.Redact(strings.TrimSpace(f.doc.line(n)))
+		}
+		line := redacted[key]
+		at := strings.Index(line, cmp.Or(f.match, f.name))
+		return f.quote(line[max(at-reach, 0):min(at+reach, len(line))])
+	}
 	first := cmp.Or(f.line, f.best)
-	text := f.doc.title() + ": " + f.quote(first)
+	text := f.doc.title() + ": " + quote(first)
 	if f.best > 0 && f.best != first {
-		text += " … " + f.quote(f.best)
+		text += " … " + quote(f.best)
 	}
 	return text
 }
 
-// quote is line n or, if that is long, its start or the part around the match.
-func (f *finding) quote(n int) string {
-	line, skipped := secrets.Redact(strings.TrimSpace(f.doc.line(n))), ""
+// quote is a line or, if that is long, its start or the part around the match.
+func (f *finding) quote(line string) string {
+	line, skipped := strings.TrimSpace(line), ""
 	if at := strings.Index(line, cmp.Or(f.match, f.name)); at > candidateChars {
 		for at -= candidateChars / 4; at > 0 && !utf8.RuneStart(line[at]); {
 			at--

@@ -60,7 +60,8 @@ func (d *document) findTerms(table *termTable) (inPiece [][]int32, holders []int
 	var found []int32
 	for i, p := range d.pieces {
 		from := len(found)
-		for _, line := range d.lines[p.First-1 : p.Last] {
+		for n := p.First; n <= p.Last; n++ {
+			line := d.line(n)
 			scanTerms(trimIndent(line[:min(len(line), maxLineChars)]), true, func(x term) {
 				if t, ok := table.find(x); ok && lastSeen[t] != i+1 {
 					lastSeen[t] = i + 1
@@ -161,7 +162,8 @@ func (d *document) scoreShape(all []signals) {
 	inConflict := false
 	for i, p := range d.pieces {
 		s := &all[i]
-		for _, line := range d.lines[p.First-1 : p.Last] {
+		for n := p.First; n <= p.Last; n++ {
+			line := d.line(n)
 			inConflict = inConflict || strings.HasPrefix(line, "<<<<<<< ")
 			s.raise(sigConflict, oneIf(inConflict))
 			inConflict = inConflict && !strings.HasPrefix(line, ">>>>>>> ")

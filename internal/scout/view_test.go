@@ -248,6 +248,6 @@ func FuzzView(f *testing.F) {
 		req.Policy.MinBytes = 0
 		checkedView(t, req)
 		wantsWhole(newTarget(req.Path, nil), req.Records)
-		Ask(t.Context(), Question{Query: prompt, Files: []File{{Path: req.Path, Source: req.Source}}})
+		answer(t, Question{Query: prompt, Files: []File{{Path: req.Path, Source: req.Source}}})
 	})
 }

@@ -41,9 +41,13 @@ func runScout(ctx context.Context, c *call, args scoutArgs) (string, error) {
 		return excerpt.Header + " No file was searched.", errFailed
 	}
 	answer := consult(ctx, c, c.policy.Cloud.ScoutTier, func(picker excerpt.Picker) (scout.Answer, bool) {
-		a := scout.Ask(ctx, scout.Question{Query: args.Query, Files: files, Picker: picker})
+		var a scout.Answer
+		a, err = scout.Ask(ctx, scout.Question{Query: args.Query, Files: files, Picker: picker})
 		return a, a.Sure || a.ByModel
 	})
+	if err != nil {
+		return "", err
+	}
 	var places []place
 	for _, citation := range answer.Citations {
 		places = append(places, place{citation.Path, citation.Span.First})
