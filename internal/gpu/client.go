@@ -1,8 +1,9 @@
 // Package gpu talks to the model on the user's own machine, served by Ollama or llama-server.
 //
 // A hook uses [Client.HookPicker], which never waits, never loads a model and keeps to a deadline.
-// A tool uses [Client.ToolPicker] or [Client.Generate], which queue and may load. All processes
-// that share a state folder send one request at a time, and share what they learn about its speed.
+// A tool's [Client.PickNow] keeps to the same deadline; [Client.PickInTurn] and [Client.Generate]
+// queue and may load. All processes that share a state folder send one request at a time, and share
+// what they learn about its speed.
 package gpu
 
 import (
@@ -17,7 +18,7 @@ import (
 var (
 	// ErrUnavailable means switched off, no server, or no model that may be used.
 	ErrUnavailable = errors.New("no local model")
-	// ErrBusy means that a hook found the GPU in use, cooling down or too slow for its deadline.
+	// ErrBusy means that the GPU is in use, cooling down or too slow for the caller.
 	ErrBusy = errors.New("the local model has no time")
 	// ErrTooLarge means that the work does not fit the model's context.
 	ErrTooLarge = errors.New("too large for the local model")

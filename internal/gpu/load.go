@@ -18,6 +18,7 @@ type wish struct {
 	insist    bool   // no other will do
 	fallback  string // to load when nothing is loaded; empty for the preset's
 	mayLoad   bool
+	optional  bool // the caller can do without, and so does not wait for a server that has just stalled
 	anySole   bool // with nothing named, a server's only model may stand in for the preset's
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
@@ -37,65 +36,61 @@ func (c *Client) HookPicker() excerpt.Picker {
 type hookPicker struct{ client *Client }
 
 func (p hookPicker) Pick(ctx context.Context, q excerpt.Question) ([]excerpt.Span, error) {
-	if !answerable(q) {
-		return nil, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, p.client.config.Policy.Deadline)
-	defer cancel()
-	t, err := p.client.hookTurn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer t.end()
-	deadline, _ := ctx.Deadline()
-	spans, _, err := t.pick(ctx, q, time.Until(deadline))
-	return spans, err
+	spans, use := p.client.hurriedPick(ctx, ledger.GPUByHook, q)
+	return spans, use.Err
 }
 
-// A ToolPicker waits its turn and may load a model. Make one for each tool call.
-type ToolPicker struct {
-	client *Client
-	mutex  sync.Mutex
-	last   Use
-}
-
-// A Use says how a ToolPicker's question went.
+// A Use says how a tool's question went.
 type Use struct {
 	Model   string // the model that answered, or "" if none did
 	Partial bool   // some candidates did not fit its context or its time
 	Err     error
 }
 
-// ToolPicker is never nil. With the local model switched off, Pick gives ErrUnavailable.
-func (c *Client) ToolPicker() *ToolPicker { return &ToolPicker{client: c} }
-
-// Pick implements excerpt.Picker.
-func (p *ToolPicker) Pick(ctx context.Context, q excerpt.Question) ([]excerpt.Span, error) {
-	if !answerable(q) {
-		return nil, nil
-	}
-	var spans []excerpt.Span
-	var use Use
-	t, err := p.client.waitTurn(ctx, ledger.GPUByTool, p.client.toolWish())
-	if err == nil {
-		defer t.end()
-		// Aiming at a third of the timeout keeps a call brisk and a wrong estimate harmless.
-		if spans, use.Partial, err = t.pick(ctx, q, p.client.config.Policy.RequestTimeout/3); err == nil {
-			use.Model = t.model.Name
-		}
-	}
-	use.Err = err
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.last = use
-	return spans, err
+// PickNow is for a tool that already has an answer. It keeps to the terms of [Client.HookPicker],
+// but may queue briefly.
+func (c *Client) PickNow(ctx context.Context, q excerpt.Question) ([]excerpt.Span, Use) {
+	return c.hurriedPick(ctx, byHurriedTool, q)
 }
 
-// Last describes the latest Pick, and is zero if the model was never asked.
-func (p *ToolPicker) Last() Use {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	return p.last
+func (c *Client) hurriedPick(ctx context.Context, caller string, q excerpt.Question) ([]excerpt.Span, Use) {
+	if !answerable(q) {
+		return nil, Use{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.config.Policy.Deadline)
+	defer cancel()
+	t, err := c.hurriedTurn(ctx, caller)
+	if err != nil {
+		return nil, Use{Err: err}
+	}
+	defer t.end()
+	deadline, _ := ctx.Deadline()
+	return t.use(ctx, q, time.Until(deadline))
+}
+
+// PickInTurn is for a tool that has no answer yet. It queues and may load a model, unless such a
+// request has just timed out.
+func (c *Client) PickInTurn(ctx context.Context, q excerpt.Question) ([]excerpt.Span, Use) {
+	if !answerable(q) {
+		return nil, Use{}
+	}
+	w := c.toolWish()
+	w.optional = true
+	t, err := c.waitTurn(ctx, ledger.GPUByTool, w)
+	if err != nil {
+		return nil, Use{Err: err}
+	}
+	defer t.end()
+	// Aiming at a third of the timeout keeps a call brisk and a wrong estimate harmless.
+	return t.use(ctx, q, c.config.Policy.RequestTimeout/3)
+}
+
+func (t *turn) use(ctx context.Context, q excerpt.Question, allowance time.Duration) ([]excerpt.Span, Use) {
+	spans, partial, err := t.pick(ctx, q, allowance)
+	if err != nil {
+		return nil, Use{Partial: partial, Err: err}
+	}
+	return spans, Use{Model: t.model.Name, Partial: partial}
 }
 
 // pick puts as much of a question as should be answered within the allowance.
@@ -105,7 +100,7 @@ func (t *turn) pick(ctx context.Context, q excerpt.Question, allowance time.Dura
 	if size.promptBytes < minPromptBytes && t.client.config.Now().Sub(measured.Time) > remeasureAfter {
 		size.promptBytes = minPromptBytes
 	}
-	if t.caller != ledger.GPUByHook {
+	if !hurried(t.caller) {
 		size.promptBytes = max(size.promptBytes, minPromptBytes)
 	}
 	size.promptBytes = min(size.promptBytes, t.client.preset().PickBytes)

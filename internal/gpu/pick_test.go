@@ -17,6 +17,11 @@ import (
 	"github.com/spillway-hook/spillway/internal/ledger"
 )
 
+func pickInTurn(ctx context.Context, c *Client, q excerpt.Question) error {
+	_, use := c.PickInTurn(ctx, q)
+	return use.Err
+}
+
 func TestPickOnBothServers(t *testing.T) {
 	for _, llama := range []bool{false, true} {
 		c := newClient(t, gputest.StartFake(t, gputest.Script{Llama: llama, Reply: gputest.PickLines("needle")}).URL)
@@ -39,7 +44,7 @@ func TestSwitchedOff(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{})
 	c := newClient(t, fake.URL)
 	c.config.Policy.Enabled = false
-	_, err := c.ToolPicker().Pick(t.Context(), question(9))
+	err := pickInTurn(t.Context(), c, question(9))
 	if c.HookPicker() != nil || !errors.Is(err, ErrUnavailable) || !errors.Is(c.Status(t.Context()).Problem, ErrUnavailable) {
 		t.Errorf("a tool got %v", err)
 	}
@@ -152,7 +157,7 @@ func TestMissedDeadlinesStartASharedGrowingCoolDown(t *testing.T) {
 	}
 }
 
-func TestToolsIgnoreTheCoolDownAndWarmEndsIt(t *testing.T) {
+func TestAToolThatCanWaitHeedsOnlyAStallAndWarmEndsBoth(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{Reply: func(c gputest.Chat) gputest.Answer {
 		if c.Index == 0 {
 			return gputest.Answer{Fault: gputest.Hang}
@@ -162,12 +167,17 @@ func TestToolsIgnoreTheCoolDownAndWarmEndsIt(t *testing.T) {
 	c := newClient(t, fake.URL)
 	impatient := New(c.config)
 	impatient.config.Policy.RequestTimeout = 500 * time.Millisecond
-	if _, err := impatient.ToolPicker().Pick(t.Context(), question(9)); !errors.Is(err, ErrTimeout) {
+	if err := pickInTurn(t.Context(), impatient, question(9)); !errors.Is(err, ErrTimeout) {
 		t.Fatal(err)
 	}
-	picker := c.ToolPicker()
-	if _, err := picker.Pick(t.Context(), question(5000)); err != nil || picker.Last() != (Use{Model: gputest.FakeName, Partial: true}) {
-		t.Errorf("a tool got %+v", picker.Last())
+	if err := pickInTurn(t.Context(), c, question(9)); !errors.Is(err, ErrBusy) || len(fake.Chats()) != 1 {
+		t.Errorf("after a stall, a tool got %v", err)
+	}
+	if _, err := c.Generate(t.Context(), Request{Prompt: "Draft.", MaxTokens: 9}); err != nil {
+		t.Errorf("after a stall, a draft got %v", err)
+	}
+	if _, use := c.PickInTurn(t.Context(), question(5000)); use != (Use{Model: gputest.FakeName, Partial: true}) {
+		t.Errorf("after an answer, a tool got %+v", use)
 	}
 	if c.Status(t.Context()).CoolDown == 0 {
 		t.Error("no cool-down")
@@ -184,7 +194,7 @@ func TestCancellingIsNoMiss(t *testing.T) {
 		return gputest.Answer{Fault: gputest.Hang}
 	}})
 	c := newClient(t, fake.URL)
-	if _, err := c.ToolPicker().Pick(ctx, question(9)); !errors.Is(err, context.Canceled) || c.Status(t.Context()).CoolDown != 0 {
+	if err := pickInTurn(ctx, c, question(9)); !errors.Is(err, context.Canceled) || c.Status(t.Context()).CoolDown != 0 {
 		t.Errorf("got %v, and recorded %s", err, outcomes(t, c))
 	}
 }

@@ -78,7 +78,7 @@ func TestNoQueueMeansNoRequest(t *testing.T) {
 		c := newClient(t, fake.URL)
 		c.config.StateDir = dir
 		_, hookErr := c.HookPicker().Pick(t.Context(), question(9))
-		_, toolErr := c.ToolPicker().Pick(t.Context(), question(9))
+		toolErr := pickInTurn(t.Context(), c, question(9))
 		if !errors.Is(hookErr, ErrUnavailable) || !errors.Is(toolErr, ErrUnavailable) || len(fake.Chats()) > 0 {
 			t.Errorf("state in %q: got %v and %v", dir, hookErr, toolErr)
 		}

@@ -122,14 +122,14 @@ func TestRealRouterLoadsForToolsOnly(t *testing.T) {
 	if _, err := c.HookPicker().Pick(t.Context(), question(20)); !errors.Is(err, ErrUnavailable) || c.Status(t.Context()).Problem == nil || loaded() {
 		t.Fatalf("with nothing loaded: %v", err)
 	}
-	if _, err := c.ToolPicker().Pick(t.Context(), question(20)); err != nil {
+	if err := pickInTurn(t.Context(), c, question(20)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := c.HookPicker().Pick(t.Context(), question(20)); err != nil {
 		t.Fatal(err)
 	}
 	c.config.Policy.KeepAlive = 0
-	if _, err := c.ToolPicker().Pick(t.Context(), question(20)); err != nil {
+	if err := pickInTurn(t.Context(), c, question(20)); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the model is evicted", func() bool { return !loaded() })
@@ -143,7 +143,7 @@ func TestRealSleepingServerWakesForToolsOnly(t *testing.T) {
 	if _, err := c.HookPicker().Pick(t.Context(), question(20)); !errors.Is(err, ErrUnavailable) || !asleep() {
 		t.Fatalf("a hook and a sleeping server: %v", err)
 	}
-	if _, err := c.ToolPicker().Pick(t.Context(), question(20)); err != nil {
+	if err := pickInTurn(t.Context(), c, question(20)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -13,6 +13,8 @@ import (
 const (
 	firstCoolDown = 30 * time.Second
 	maxCoolDown   = 30 * time.Minute
+	// stallCoolDown is how long tools pick without a model after one waited for it in vain.
+	stallCoolDown = 5 * time.Minute
 	// failuresPerMiss is how many bad answers in a row count as one missed deadline.
 	failuresPerMiss = 3
 
@@ -24,10 +26,11 @@ const (
 
 // A summary is what the ledger's GPU entries add up to. Only the holder of the lock writes it.
 type summary struct {
-	Misses    int       `json:"misses,omitempty"`
-	Failures  int       `json:"failures,omitempty"`
-	CoolUntil time.Time `json:"cool_until,omitzero"`
-	Models    []samples `json:"models,omitempty"` // the most recently used first
+	Misses       int       `json:"misses,omitempty"`
+	Failures     int       `json:"failures,omitempty"`
+	CoolUntil    time.Time `json:"cool_until,omitzero"`
+	StalledUntil time.Time `json:"stalled_until,omitzero"`
+	Models       []samples `json:"models,omitempty"` // the most recently used first
 	// Openings are hashes of how recent prompts began, which the server may have cached. They are
 	// the one part that the ledger does not hold.
 	Openings []uint32 `json:"openings,omitempty"`
@@ -74,10 +77,12 @@ func (c *Client) writeSummary(s summary) error {
 	return disk.Write(c.path("summary.json"), data, 0o600)
 }
 
-// coolDown is how much longer hooks stay away. An end further off than any cool-down lasts means
-// that the clock was set back.
-func (s summary) coolDown(now time.Time) time.Duration {
-	if left := s.CoolUntil.Sub(now); 0 < left && left <= maxCoolDown {
+// coolDown is how much longer hurried callers stay away.
+func (s summary) coolDown(now time.Time) time.Duration { return timeLeft(s.CoolUntil, now) }
+
+// timeLeft takes an end further off than any cool-down lasts to mean that the clock was set back.
+func timeLeft(until, now time.Time) time.Duration {
+	if left := until.Sub(now); 0 < left && left <= maxCoolDown {
 		return left
 	}
 	return 0
@@ -86,13 +91,15 @@ func (s summary) coolDown(now time.Time) time.Duration {
 func (s *summary) add(now time.Time, request ledger.GPU) {
 	switch request.Outcome {
 	case ledger.GPUAnswered:
-		s.Failures = 0
+		s.Failures, s.StalledUntil = 0, time.Time{}
 		// A tool's answer, which had far longer, says nothing about a hook's chances.
 		if request.Caller != ledger.GPUByTool {
 			s.Misses, s.CoolUntil = 0, time.Time{}
 		}
 	case ledger.GPUMissed:
-		s.miss(now)
+		if s.miss(now); !hurried(request.Caller) {
+			s.StalledUntil = now.Add(stallCoolDown)
+		}
 	case ledger.GPUNonsense, ledger.GPUFailed:
 		if s.Failures++; s.Failures >= failuresPerMiss {
 			s.miss(now)
@@ -112,7 +119,7 @@ func (s *summary) sample(now time.Time, request ledger.GPU) {
 	m := s.samplesOf(request.Server, request.Model)
 	m.Time = now
 	switch {
-	case request.Outcome == ledger.GPUMissed && request.Caller == ledger.GPUByHook:
+	case request.Outcome == ledger.GPUMissed && hurried(request.Caller):
 		// All that is known is that the prompt was too long, so the next is at most half of it.
 		m.Prefill = []float64{m.speed().orAssumed().Prefill / 2}
 		if request.Millis > 0 && request.PromptTokens > 0 {

@@ -35,33 +35,57 @@ func errOverflow(m Model) error {
 	return fmt.Errorf("%w: %s has a context of %d tokens", ErrTooLarge, m.Name, m.Context)
 }
 
+// byHurriedTool labels, in the ledger, a tool's request that kept to local.deadline.
+const byHurriedTool = "hurried tool"
+
+// hurried reports whether a caller keeps to local.deadline and leaves the model's keep-alive alone.
+func hurried(caller string) bool { return caller == ledger.GPUByHook || caller == byHurriedTool }
+
 // A turn is sole use of a loaded model. It must be ended.
 type turn struct {
 	engine
 	client  *Client
-	caller  string // a ledger.GPUBy constant
+	caller  string // a ledger.GPUBy constant, or byHurriedTool
 	lock    *flock.Flock
 	summary summary
 }
 
 func (t *turn) end() { _ = t.lock.Close() }
 
-// hookTurn gives a turn at once or not at all. It looks for the model only once it holds the lock,
-// so that no tool can evict the model in between.
-func (c *Client) hookTurn(ctx context.Context) (*turn, error) {
-	if c.waiting(anyTicket, 1) > 0 {
-		return nil, fmt.Errorf("%w: a tool is waiting for it", ErrBusy)
+// hurriedTurn looks for the model only once it holds the lock, so that no tool can evict the model
+// in between.
+func (c *Client) hurriedTurn(ctx context.Context, caller string) (*turn, error) {
+	if !c.config.Policy.Enabled {
+		return nil, errDisabled
 	}
-	lock, err := c.tryLock()
+	lock, err := c.hurriedLock(ctx, caller)
 	if lock == nil {
 		return nil, cmp.Or(err, fmt.Errorf("%w: another request is running", ErrBusy))
 	}
-	t := &turn{client: c, caller: ledger.GPUByHook, lock: lock}
+	t := &turn{client: c, caller: caller, lock: lock}
 	if err := t.findLoaded(ctx); err != nil {
 		t.end()
 		return nil, err
 	}
 	return t, nil
+}
+
+// hurriedLock is nil if the GPU is in use. A hook takes it at once or not at all. A tool, since
+// calls often come several together, queues for half of the deadline, except in a cool-down.
+func (c *Client) hurriedLock(ctx context.Context, caller string) (*flock.Flock, error) {
+	if caller == byHurriedTool {
+		if s, _ := c.readSummary(); s.coolDown(c.config.Now()) == 0 {
+			ctx, cancel := context.WithTimeout(ctx, c.config.Policy.Deadline/2)
+			defer cancel()
+			if lock, err := c.waitForLock(ctx); !errors.Is(err, ErrTimeout) {
+				return lock, err
+			}
+		}
+	}
+	if c.waiting(anyTicket, 1) > 0 {
+		return nil, fmt.Errorf("%w: a tool is waiting for it", ErrBusy)
+	}
+	return c.tryLock()
 }
 
 func (t *turn) findLoaded(ctx context.Context) error {
@@ -119,7 +143,13 @@ func (c *Client) waitTurn(ctx context.Context, caller string, w wish) (*turn, er
 		return nil, err
 	}
 	t := &turn{client: c, caller: caller, lock: lock, summary: c.summarise()}
-	t.engine, err = c.provide(ctx, w)
+	if left := timeLeft(t.summary.StalledUntil, c.config.Now()); w.optional && left > 0 {
+		t.end()
+		return nil, fmt.Errorf("%w: its last request timed out, so it is left alone for %s; spillway-hook warm tries it now", ErrBusy, left.Round(time.Second))
+	}
+	if t.engine, err = c.provide(ctx, w); errors.Is(err, ErrTimeout) {
+		t.record(ledger.GPU{Outcome: ledger.GPUMissed})
+	}
 	// Ollama queues requests itself; llama-server would run them together.
 	for until := time.Now().Add(patience); err == nil && t.backend.describe().Kind == LlamaServer; {
 		if !t.occupied(ctx) || time.Now().After(until) {
@@ -140,7 +170,7 @@ func (t *turn) samples() samples {
 
 // ask sends one request and records it. judge, if not nil, may find the answer to be nonsense.
 func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatReply) error) (chatReply, error) {
-	if policy := t.client.config.Policy; t.caller != ledger.GPUByHook {
+	if policy := t.client.config.Policy; !hurried(t.caller) {
 		request.keepAlive = &policy.KeepAlive
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, policy.RequestTimeout)
@@ -161,7 +191,7 @@ func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatRepl
 	}
 	if errors.Is(err, ErrTimeout) {
 		entry.PromptTokens = t.samples().speed().tokens(request.size())
-		if t.caller != ledger.GPUByHook {
+		if !hurried(t.caller) {
 			err = fmt.Errorf("%w; raise local.request_timeout or use a smaller model", err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/session"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
@@ -111,6 +112,42 @@ func TestScoutSpillsOverOnlyByChoiceAndWhenTheRulesFail(t *testing.T) {
 			t.Errorf("allowed %t, and agy took %d turns", allowed, got)
 		}
 	}
+}
+
+func TestAHungModelIsWaitedForOnce(t *testing.T) {
+	t.Parallel()
+	for query, want := range map[string]string{"Renew": "func Renew", "where does the owner spread random load": "lease.go:L"} {
+		bed := testbed.New(t)
+		bed.Write("lease.go", leaseSource)
+		model := gputest.StartFake(t, gputest.Script{Reply: func(gputest.Chat) gputest.Answer { return gputest.Answer{Fault: gputest.Hang} }})
+		useModel(bed, model.URL)
+		bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "3s")
+		bed.Setenv("SPILLWAY_LOCAL_REQUEST_TIMEOUT", "1s")
+		client := toolstest.Serve(bed)
+		for range 3 {
+			got := client.Call(scoutName, question(query, "lease.go"))
+			if expect(t, got, false, want); query == "Renew" {
+				expect(t, got, false, "!local.request_timeout")
+			}
+		}
+		if asked := len(model.Chats()); asked > 1 {
+			t.Errorf("%s: the model was asked %d times", query, asked)
+		}
+	}
+}
+
+func TestAModelIsLoadedOnlyWhenTheRulesHaveNoAnswer(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("lease.go", leaseSource)
+	model := gputest.StartFake(t, gputest.Script{Models: []gputest.FakeModel{{Name: gputest.FakeName, Unloaded: true}}, Reply: gputest.PickLines("jitter")})
+	useModel(bed, model.URL)
+	bed.Setenv("SPILLWAY_LOCAL_MODEL", gputest.FakeName)
+	bed.Setenv("SPILLWAY_LOCAL_DEADLINE", "20s")
+	client := toolstest.Serve(bed)
+	expect(t, client.Call(scoutName, question("Renew", "lease.go")), false, "func Renew", "!func jitter")
+	expect(t, client.Call(scoutName, question("where does randomness spread load", "lease.go")), false, "func jitter")
+	expect(t, client.Call(scoutName, question("Renew", "lease.go")), false, "func Renew", "func jitter", gputest.FakeName)
 }
 
 func TestTheWorkspaceIsTheCallers(t *testing.T) {
