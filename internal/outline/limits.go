@@ -11,6 +11,9 @@ const (
 func maxTokens(src string) int { return 1<<19 + len(src)/3 }
 func maxMarks(src string) int  { return 1<<16 + len(src)/128 }
 
+// maxSteps is a scanner's fuel. It lasts a few seconds at most, since a scan cannot be cancelled.
+func maxSteps(size int) int { return min(32*size+1024, 1<<25+2*size) }
+
 // maxGoTokens bounds what go/parser is given, since its tree takes far more for each token.
 func maxGoTokens(src string) int { return 1<<18 + len(src)/32 }
 

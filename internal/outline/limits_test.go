@@ -51,3 +51,9 @@ func TestSurfaceScansAFileOnce(t *testing.T) {
 		t.Errorf("it allocates as much as %d outlines", bytes/once)
 	}
 }
+
+func TestARunOfModifiersUsesUpTheFuel(t *testing.T) {
+	if s := scan(languageOf("a.ts", nil), []byte(strings.Repeat("const ", 3000))); s.fuel >= 0 {
+		t.Error("each declaration went back over all the others at no cost")
+	}
+}

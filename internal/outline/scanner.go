@@ -25,7 +25,7 @@ func scan(lang *language, src []byte) *scanner {
 	if len(src) > maxSource {
 		return &scanner{broken: true}
 	}
-	s := &scanner{lang: lang, src: string(src), fuel: 32*len(src) + 1024}
+	s := &scanner{lang: lang, src: string(src), fuel: maxSteps(len(src))}
 	if lang.quotes != nil {
 		l := newLexer(lang, s.src)
 		l.run()
@@ -34,7 +34,9 @@ func scan(lang *language, src []byte) *scanner {
 	if !s.broken {
 		lang.find(s)
 	}
-	s.broken = s.broken || s.fuel < 0
+	if s.fuel < 0 {
+		s.giveUp()
+	}
 	return s
 }
 

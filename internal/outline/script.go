@@ -58,7 +58,7 @@ func (f *scriptFinder) visit(i, in int) {
 func (f *scriptFinder) declare(m mark) {
 	for {
 		if f.among(m.first-1, scriptModifiers) && (!f.fresh(m.first) || f.fresh(m.first-1) || f.text(m.first-2) == "export") {
-			m.first--
+			m.first = f.prev(m.first)
 			m.public = m.public || f.among(m.first, "export declare")
 		} else if at := f.annotationBefore(m.first); at >= 0 {
 			m.first = at
