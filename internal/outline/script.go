@@ -58,7 +58,7 @@ func (f *scriptFinder) visit(i, in int) {
 func (f *scriptFinder) declare(m mark) {
 	for {
 		if f.among(m.first-1, scriptModifiers) && (!f.fresh(m.first) || f.fresh(m.first-1) || f.text(m.first-2) == "export") {
-			m.first--
+			m.first = f.prev(m.first)
 			m.public = m.public || f.among(m.first, "export declare")
 		} else if at := f.annotationBefore(m.first); at >= 0 {
 			m.first = at
@@ -209,7 +209,7 @@ func (f *scriptFinder) export(i int) {
 	f.isModule = true
 	switch list := f.skip(i+1, tokWord); {
 	case f.kind(list) == '{' && f.text(list-1) != "default":
-		for j := list + 1; j < f.partner(list); j++ {
+		for j := list + 1; j < f.partner(list); j = f.next(j) {
 			f.exported[f.text(j)] = true
 		}
 	case f.text(i+1) == "default" && !f.among(i+2, "function class abstract interface") && f.text(i+3) != "function":
