@@ -141,7 +141,7 @@ func TestCapIsAdmittedAndStaysWithinTheHost(t *testing.T) {
 		o.Policy.MaxChars = most
 		r := digest(t, output, o)
 		wantAll(t, r, "Capped at", "member m1\n", "2000 errors generated")
-		if !r.Capped || len(r.Text) > min(most, host.FailureChars-50) {
+		if !r.Capped || len(r.Text) > min(most, (host.Limits{}).Whole(true)-50) {
 			t.Errorf("cap %d: %d bytes, capped %v", most, len(r.Text), r.Capped)
 		}
 	}

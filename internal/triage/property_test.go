@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
 	"pgregory.net/rapid"
 )
 
@@ -34,7 +33,7 @@ func checkFaithful(t failer, output string, r Result, o Options) {
 	if !strings.HasPrefix(shown[0], excerpt.Header) || !utf8.ValidString(r.Text) || r.Lines != len(source) {
 		t.Fatalf("bad header, encoding or count (%d of %d):\n%s", r.Lines, len(source), r.Text)
 	}
-	if len(r.Text) > o.Policy.MaxChars || o.Status != 0 && len(r.Text) > host.FailureChars {
+	if len(r.Text) > o.Policy.MaxChars || o.Status != 0 && len(r.Text) > o.Limits.Whole(true) {
 		t.Fatalf("%d bytes with a cap of %d", len(r.Text), o.Policy.MaxChars)
 	}
 	next := 1
@@ -86,7 +85,7 @@ func TestAnyMixtureOfLogsIsDigestedFaithfully(t *testing.T) {
 			return
 		}
 		checkFaithful(rt, output.String(), r, o)
-		if size := output.Len(); len(r.Text)*3 > size*2 && !host.Cuts(int64(size), o.Status != 0) {
+		if size := output.Len(); len(r.Text)*3 > size*2 && !o.Limits.Cuts(int64(size), o.Status != 0) {
 			rt.Fatalf("%d of %d bytes does not save a third", len(r.Text), size)
 		}
 		if again := digest(t, output.String(), o); again.Text != r.Text {
