@@ -33,24 +33,41 @@ var labels = []string{
 	"password", "passwd", "secret", "token", "api_key", "api-key", "apikey", "access_key", "secret_key", "private_key", "accountkey",
 }
 
-// Redact replaces token-shaped secrets with a mark. Every newline stays, so line numbers hold.
-func Redact(text string) string {
+// Redact replaces every secret, certain or guessed, with a mark. It is for text that leaves the
+// machine. Every newline stays, so line numbers hold.
+func Redact(text string) string { return RedactLog(text, nil) }
+
+// RedactLog is Redact, but makes no guesses in the lines that the host would have shown.
+func RedactLog(text string, shown []excerpt.Span) string {
+	var m Marks
+	m.Reserve(text)
+	return m.Redact(text, 1, shown)
+}
+
+// Redact is [RedactLog] for a part of a longer text, which begins on the given line.
+func (m *Marks) Redact(text string, line int, shown []excerpt.Span) string {
 	var out strings.Builder
 	copied := 0
+	guess := guesses(line, shown)
 	for i := 0; i < len(text); {
 		if !alphanumeric(text[i]) {
+			if text[i] == '\n' {
+				line++
+				guess = guesses(line, shown)
+			}
 			i++
 			continue
 		}
 		word := i + run(text[i:], "")
-		start, end := secretAt(text, i, word)
+		start, end := secretAt(text, i, word, guess)
 		if end == 0 {
 			i = word
 			continue
 		}
 		out.WriteString(text[copied:start])
-		out.WriteString(marks(text[start:end]))
-		copied, i = end, end
+		out.WriteString(m.For(text[start:end]))
+		line += strings.Count(text[i:end], "\n")
+		copied, i, guess = end, end, guesses(line, shown)
 	}
 	if copied == 0 {
 		return text
@@ -58,27 +75,28 @@ func Redact(text string) string {
 	return out.String() + text[copied:]
 }
 
-// marks gives one mark for each line of a secret.
-func marks(secret string) string {
-	return strings.Repeat(excerpt.Redacted+"\n", strings.Count(secret, "\n")) + excerpt.Redacted
+func guesses(line int, shown []excerpt.Span) bool {
+	return !slices.ContainsFunc(shown, func(s excerpt.Span) bool { return s.First <= line && line <= s.Last })
 }
 
 // secretAt returns the secret that the word text[i:word] begins or introduces. The end is 0 for none.
-func secretAt(text string, i, word int) (start, end int) {
+// Only a known prefix or a private key is certain; the rest are guesses.
+func secretAt(text string, i, word int, guess bool) (start, end int) {
 	if n := tokenLen(text[i:]); n > 0 {
 		return i, i + n
 	}
 	rest := text[word:]
 	var skip, n int
 	switch name := text[i:word]; {
+	case name == "BEGIN":
+		skip, n = keyBody(rest)
+	case !guess:
 	case strings.HasPrefix(rest, "://"):
 		skip, n = urlPassword(rest)
 	case name == "Bearer" || name == "bearer" || name == "Basic":
 		if strings.HasPrefix(rest, " ") {
 			skip, n = 1, randomLen(rest[1:])
 		}
-	case name == "BEGIN":
-		skip, n = keyBody(rest)
 	case rest != "" && strings.IndexByte(`=:"' `, rest[0]) >= 0 && labelled(text[:word]):
 		skip = len(rest) - len(strings.TrimLeft(rest, `=:"' >`))
 		if strings.ContainsAny(rest[:skip], "=:") {

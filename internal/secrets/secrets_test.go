@@ -3,8 +3,11 @@ package secrets
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
 )
 
 func TestIsSecretFile(t *testing.T) {
@@ -57,7 +60,9 @@ func TestRedact(t *testing.T) {
 		{"Authorization: Bearer " + random, "Authorization: Bearer [redacted]"},
 		{"DB_PASSWORD=" + random + " make", "DB_PASSWORD=[redacted] make"},
 		{`{"apiKey": "` + random + `"}`, `{"apiKey": "[redacted]"}`},
-		{key + random + "\nAb==\n-----END RSA PRIVATE KEY-----", key + "[redacted]\n[redacted]\n-----END RSA PRIVATE KEY-----"},
+		{"a://u:one@h a://u:two@h a://u:one@h", "a://u:[redacted]@h a://u:[redacted 2]@h a://u:[redacted]@h"},
+		{"a://u:one@h is not [redacted 2] or [redactedAt]", "a://u:[redacted 3]@h is not [redacted 2] or [redactedAt]"},
+		{key + random + "\nAb==\n-----END RSA PRIVATE KEY-----", key + "[redacted]\n[redacted 2]\n-----END RSA PRIVATE KEY-----"},
 		{key + random + "\n" + random + "\nexit 1", key + "[redacted]\n[redacted]\nexit 1"},
 	} {
 		if got := Redact(c.in); got != c.want {
@@ -81,7 +86,18 @@ func TestRedactLeavesOrdinaryText(t *testing.T) {
 	}
 }
 
+func TestShownLinesLoseOnlyCertainSecrets(t *testing.T) {
+	const url, end = "a://u:one@h\n", "\n-----END PRIVATE KEY-----\n"
+	key := "-----BEGIN PRIVATE " + "KEY-----\n"
+	text := url + key + "Ab\nCd" + end + url + "token=ghp_" + strings.Repeat("a1", 18) + "\n" + url
+	want := url + key + "[redacted]\n[redacted 2]" + end + url + "token=[redacted 3]\na://u:[redacted 4]@h\n"
+	if got := RedactLog(text, []excerpt.Span{{First: 1, Last: 7}}); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func FuzzRedact(f *testing.F) {
+	mark := regexp.MustCompile(`\[redacted( \d+)?\]`)
 	f.Add("a://b:c@d token=1a2b3c4d5e6f7a8b9\nBEGIN PRIVATE KEY-----\nx\n-----END")
 	f.Add("x://:@ Bearer ")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -89,7 +105,7 @@ func FuzzRedact(f *testing.F) {
 		if strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Errorf("the number of lines changed: %q", got)
 		}
-		for part := range strings.SplitSeq(got, "[redacted]") {
+		for _, part := range mark.Split(got, -1) {
 			if !strings.Contains(text, part) {
 				t.Errorf("%q is not in the source", part)
 			}
