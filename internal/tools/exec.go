@@ -54,7 +54,7 @@ func runExec(ctx context.Context, c *call, args execArgs) (string, error) {
 	if command.Configured {
 		c.notice("Ran %s, which agy_configure_workspace chose.", c.workspace.Name(command.Program))
 	}
-	text, shortened := c.shorten(command, result, func(o triage.Options) triage.Result {
+	text, shortened := c.shorten(command, result, false, func(o triage.Options) triage.Result {
 		if result.Cancelled || result.TimedOut {
 			return digestOf(ctx, result.Output, o) // the cause is known, and the caller is waiting
 		}
@@ -95,17 +95,26 @@ func (c *call) runner() runner.Runner {
 
 // digest returns short output whole, and otherwise the lines that the rules choose.
 func (c *call) digest(ctx context.Context, command runner.Command, result runner.Result) string {
-	text, _ := c.shorten(command, result, func(o triage.Options) triage.Result { return digestOf(ctx, result.Output, o) })
+	text, _ := c.shorten(command, result, false, func(o triage.Options) triage.Result { return digestOf(ctx, result.Output, o) })
+	return text
+}
+
+// draftDigest is digest for output that goes into a draft's prompts. If those may reach the cloud it
+// is redacted in full first, since a cut can part a secret from the label that gives it away.
+func (c *call) draftDigest(ctx context.Context, command runner.Command, result runner.Result) string {
+	text, _ := c.shorten(command, result, c.governor().MaySpill(), func(o triage.Options) triage.Result { return digestOf(ctx, result.Output, o) })
 	return text
 }
 
 // shorten decides whether output needs a digest, and if so saves it and has choose make one.
-func (c *call) shorten(command runner.Command, result runner.Result, choose func(triage.Options) triage.Result) (text string, shortened bool) {
+func (c *call) shorten(command runner.Command, result runner.Result, outbound bool, choose func(triage.Options) triage.Result) (text string, shortened bool) {
 	limits := c.policy.Bash
 	limits.MaxChars = min(limits.MaxChars, c.policy.MCP.MaxResultChars-frameChars)
+	o := triage.Options{Command: command.Line, Status: result.Status, Policy: limits, Limits: c.workspace.Host.Limits, Force: true, Outbound: outbound}
+	spared := o.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
 	lines := bytes.Count(bytes.TrimSuffix(result.Output, []byte("\n")), []byte("\n")) + 1
 	if lines <= limits.MinLines && len(result.Output) <= c.policy.MCP.MaxResultChars-frameChars {
-		return readable(result.Output), false
+		return readable(result.Output, spared...), false
 	}
 	if result.Dropped > 0 {
 		c.notice("%s bytes from the middle of the output were not kept.", excerpt.Count(result.Dropped))
@@ -115,11 +124,12 @@ func (c *call) shorten(command runner.Command, result runner.Result, choose func
 		c.notice("The full output could not be saved: %v", err)
 	}
 	if command.Data {
-		return leadingLines(result.Output, lines, limits.MaxChars, savedAt), false
+		return leadingLines(result.Output, lines, limits.MaxChars, savedAt, spared), false
 	}
-	digest := choose(triage.Options{Command: command.Line, Status: result.Status, SavedAt: savedAt, Policy: limits, Force: true})
+	o.SavedAt = savedAt
+	digest := choose(o)
 	if digest.Text == "" {
-		return leadingLines(result.Output, lines, limits.MaxChars, savedAt), false
+		return leadingLines(result.Output, lines, limits.MaxChars, savedAt, spared), false
 	}
 	return digest.Text, true
 }
@@ -134,9 +144,9 @@ func digestOf(ctx context.Context, output []byte, o triage.Options) triage.Resul
 }
 
 // leadingLines shortens output in which any line may be the answer, such as a diff.
-func leadingLines(output []byte, lines, limit int, savedAt string) string {
+func leadingLines(output []byte, lines, limit int, savedAt string, spared []excerpt.Span) string {
 	const slack = 4096 // so that a secret is whole when it is redacted
-	text := readable(output[:min(len(output), limit+slack)])
+	text := readable(output[:min(len(output), limit+slack)], spared...)
 	if len(output) <= limit {
 		return text
 	}
@@ -153,14 +163,15 @@ func leadingLines(output []byte, lines, limit int, savedAt string) string {
 	return header + "\n" + text
 }
 
-// readable gives output as a terminal would have left it, less its secrets.
-func readable(output []byte) string {
+// readable gives output as a terminal would have left it, less its secrets. None is guessed at in the
+// spared lines.
+func readable(output []byte, spared ...excerpt.Span) string {
 	var text strings.Builder
 	for line := range strings.Lines(escapes.ReplaceAllString(string(output), "")) {
 		line = strings.TrimRight(line, "\r\n")
 		text.WriteString(line[strings.LastIndexByte(line, '\r')+1:] + "\n")
 	}
-	return secrets.Redact(text.String())
+	return secrets.RedactLog(text.String(), spared)
 }
 
 // recordSaving counts a digest against what Bash would have shown of the same output.

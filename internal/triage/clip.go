@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/secrets"
 )
 
 const (
@@ -118,12 +117,9 @@ func cutPoint(s string, at int) int {
 	return at
 }
 
-// display is the line as it is shown: valid UTF-8, without secrets, and about width bytes at most.
-func (l *line) display(width int) string {
-	if l.has(secret) {
-		return excerpt.Redacted
-	}
-	text := secrets.Redact(strings.TrimRight(l.text, " \t"))
+// display is a line as it is shown: valid UTF-8, redacted, and about width bytes at most.
+func (g *log) display(l *line, width int, spared []excerpt.Span) string {
+	text := g.redact(l, spared)
 	if !utf8.ValidString(text) {
 		text = replaceInvalid(text)
 	}

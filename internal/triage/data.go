@@ -13,8 +13,8 @@ import (
 const endLines = 100
 
 // readEnds reads the first and last lines of an output, and counts the rest.
-func readEnds(ctx context.Context, src io.ReaderAt, size int64) (*log, error) {
-	r, g := newReader(src, size), &log{size: size}
+func readEnds(ctx context.Context, src io.ReaderAt, size int64, o Options) (*log, error) {
+	r, g := newReader(src, size), &log{size: size, spared: o.Spared(src, size)}
 	ring := make([]line, endLines)
 	inKey := 0
 	err := r.each(ctx, func(l line) {

@@ -31,6 +31,7 @@ type Options struct {
 	Limits   host.Limits
 	Force    bool // it is a log, whatever the command, its length and the saving
 	Numbered bool // start each line with its number and a tab, as Read does
+	Outbound bool // the digest may go on to the cloud, so it is redacted in full
 	Picker   excerpt.Picker
 }
 
@@ -65,7 +66,7 @@ func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result
 	case !wanted || size == 0 || isDigest(src, size, o):
 		return Result{}, nil
 	case class.Kind == shell.Data && cut && o.Status == 0:
-		g, err := readEnds(ctx, src, size)
+		g, err := readEnds(ctx, src, size, o)
 		if err != nil {
 			return Result{}, err
 		}
@@ -73,7 +74,7 @@ func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result
 	case (class.Kind == shell.Data || class.Kind == shell.Mixed) && !cut, size <= int64(o.Policy.MinLines) && !o.Force:
 		return Result{}, nil
 	}
-	g, err := readLog(ctx, src, size)
+	g, err := readLog(ctx, src, size, o)
 	if err != nil || g.total == 0 || !o.Force && !cut && g.total <= o.Policy.MinLines && size <= int64(o.Policy.MinLines)*hugeLineBytes {
 		return Result{}, err
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"io"
 	"strings"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/secrets"
 )
 
 // A log is an output's lines, or for a large one those that may matter, and counts over them.
@@ -16,6 +19,9 @@ type log struct {
 	roles  [source + 1]int
 	levels int // lines with a log level
 	stamps int // lines that begin with the time
+
+	spared []excerpt.Span // see [Options.Spared]
+	marks  *secrets.Marks // nil until a secret is met
 }
 
 // maxTemplates bounds the memory for counts. Templates first met after that stay rare.
@@ -34,12 +40,12 @@ func (c templateCounts) add(hash uint32) int32 {
 // leadKey keeps a template's first words apart from whole templates, and from those at another depth.
 func (l *line) leadKey() uint32 { return mix(mix(l.lead, uint32(l.indent)), 1) }
 
-func readLog(ctx context.Context, src io.ReaderAt, size int64) (*log, error) {
+func readLog(ctx context.Context, src io.ReaderAt, size int64, o Options) (*log, error) {
 	r, s := newReader(src, size), newSieve(size)
 	if err := r.each(ctx, s.add); err != nil {
 		return nil, err
 	}
-	g := &log{lines: s.finish(), total: r.number, size: size, ends: r.skipTo > 0, counts: templateCounts{}}
+	g := &log{lines: s.finish(), total: r.number, size: size, ends: r.skipTo > 0, counts: templateCounts{}, spared: o.Spared(src, size)}
 	inKey := 0 // lines left in which a private key's text may go on
 	for i := range g.lines {
 		l := &g.lines[i]

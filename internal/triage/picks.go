@@ -20,7 +20,7 @@ const (
 )
 
 // candidates returns the lines that the rules left out and that are not routine, in groups of
-// neighbours, the most promising group first.
+// neighbours, the most promising group first. The picker may be in the cloud, so none is spared a guess.
 func (p *page) candidates(r *ranking) [][]excerpt.Line {
 	var order []int
 	for i := range p.lines {
@@ -42,7 +42,7 @@ func (p *page) candidates(r *ranking) [][]excerpt.Line {
 			groups = append(groups, group{})
 		}
 		g := &groups[len(groups)-1]
-		g.lines = append(g.lines, excerpt.Line{Number: p.lines[i].number, Text: p.lines[i].display(narrowLine / 2)})
+		g.lines = append(g.lines, excerpt.Line{Number: p.lines[i].number, Text: p.display(&p.lines[i], narrowLine/2, nil)})
 		g.best = max(g.best, r.worths[i])
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(b.best, a.best) })
@@ -90,7 +90,7 @@ func More(ctx context.Context, src io.ReaderAt, size int64, shown []excerpt.Span
 	if o.Picker == nil {
 		return "", nil
 	}
-	g, err := readLog(ctx, src, size)
+	g, err := readLog(ctx, src, size, o)
 	if err != nil {
 		return "", err
 	}

@@ -48,7 +48,7 @@ func (p *page) add(i, width, limit int) bool {
 	if p.used+cost+min(len(l.text), width)/2 > limit { // spares the work of redacting
 		return false
 	}
-	text := l.display(width)
+	text := p.display(l, width, p.spared)
 	if p.numbered {
 		text = strconv.Itoa(l.number) + "\t" + text
 	}
