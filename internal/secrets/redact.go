@@ -28,6 +28,9 @@ var shapes = []shape{
 	{"AGE-SECRET-KEY-1", 50, ""}, {"eyJ", 40, "_-."},
 }
 
+// initials are the first letters of the shapes, by which most words are passed over.
+const initials = "AGSdeghlnprswxy"
+
 // labels are the ends of names, in lower case, whose value is a secret if it looks random.
 var labels = []string{
 	"password", "passwd", "secret", "token", "api_key", "api-key", "apikey", "access_key", "secret_key", "private_key", "accountkey",
@@ -110,6 +113,9 @@ func secretAt(text string, i, word int, guess bool) (start, end int) {
 }
 
 func tokenLen(s string) int {
+	if strings.IndexByte(initials, s[0]) < 0 {
+		return 0
+	}
 	for _, shape := range shapes {
 		if s[0] != shape.prefix[0] || !strings.HasPrefix(s, shape.prefix) {
 			continue
