@@ -63,10 +63,10 @@ func (g Engine) excerptOf(ctx context.Context, e Event, f File, kind ledger.Kind
 	switch kind {
 	case ledger.Log:
 		result, err := g.digestFile(ctx, e, f, g.World.Picker())
-		return Decision{Output: shortHead(e), StartLine: 1, Context: result.Text, Shown: result.Shown}, result.Lines, err
+		return Decision{Output: g.shortHead(e, f), StartLine: 1, Context: result.Text, Shown: result.Shown}, result.Lines, err
 	case ledger.Transcript:
 		text := transcript.Compact(io.NewSectionReader(f, 0, f.Size()), host.ContextChars)
-		return Decision{Output: shortHead(e), StartLine: 1, Context: text}, int(e.Response.Get("file.totalLines").Int()), nil
+		return Decision{Output: g.shortHead(e, f), StartLine: 1, Context: text}, int(e.Response.Get("file.totalLines").Int()), nil
 	}
 	if f.Size() > scout.MaxFileBytes {
 		return Decision{}, 0, fmt.Errorf("%s grew too large for a view while it was read", e.path())
@@ -83,7 +83,7 @@ func (g Engine) excerptOf(ctx context.Context, e Event, f File, kind ledger.Kind
 
 // digestFile triages a log file, or the output of a finished task as its command's.
 func (g Engine) digestFile(ctx context.Context, e Event, f File, picker excerpt.Picker) (triage.Result, error) {
-	options := triage.Options{SavedAt: e.path(), Policy: g.Policy.Bash, Force: true, Numbered: true, Picker: picker}
+	options := triage.Options{SavedAt: e.path(), Policy: g.Policy.Bash, Limits: g.World.Limits(), Force: true, Numbered: true, Picker: picker}
 	options.Policy.MaxChars = min(options.Policy.MaxChars, host.ContextChars)
 	if task := taskOf(e.path()); task != "" {
 		command, known := g.Session.Task(task)
@@ -94,10 +94,10 @@ func (g Engine) digestFile(ctx context.Context, e Event, f File, picker excerpt.
 }
 
 // shortHead returns the one line that leads a log or a transcript, if it needs cutting or redacting.
-func shortHead(e Event) *string {
+func (g Engine) shortHead(e Event, f File) *string {
 	const width = 200
 	line := e.Response.Get("file.content").Str
-	text := excerpt.Clip(secrets.Redact(line), width)
+	text := excerpt.Clip(secrets.RedactLog(line, triage.Options{Limits: g.World.Limits(), Numbered: true}.Spared(f, f.Size())), width)
 	if text == line {
 		return nil
 	}

@@ -96,7 +96,7 @@ func (g Engine) furtherPicks(ctx context.Context, command, path string, receipt 
 		return "", err
 	}
 	defer f.Close()
-	options := triage.Options{Command: command, Status: receipt.Status, SavedAt: path, Policy: g.Policy.Bash, Picker: picker}
+	options := triage.Options{Command: command, Status: receipt.Status, SavedAt: path, Policy: g.Policy.Bash, Limits: g.World.Limits(), Picker: picker}
 	options.Policy.MaxChars = min(options.Policy.MaxChars, host.ContextChars)
 	return triage.More(ctx, f, f.Size(), receipt.Shown, options)
 }

@@ -55,9 +55,9 @@ func reject(why string) reading { return reading{rejection: &Failure{"the guards
 func (j *Job) read(reply Reply, prompt Prompt) reading {
 	r := read(j.name, j.target.text, reply)
 	// A mark that came from redaction stands where a secret belongs. One that the task spells out is text.
-	wanted := strings.Contains(j.task.Spec, excerpt.Redacted) && secrets.Redact(prompt.User) == prompt.User &&
-		(j.lastFault == nil || !strings.Contains(j.lastFault.Detail, excerpt.Redacted))
-	marks := func(text string) int { return strings.Count(strings.ToLower(text), excerpt.Redacted) }
+	wanted := len(excerpt.Redactions(j.task.Spec)) > 0 && secrets.Redact(prompt.User) == prompt.User &&
+		(j.lastFault == nil || len(excerpt.Redactions(j.lastFault.Detail)) == 0)
+	marks := func(text string) int { return len(excerpt.Redactions(strings.ToLower(text))) }
 	if !wanted && marks(r.code) > marks(j.target.text) {
 		return reject("it holds the mark that stands for a secret left out, which must not go into the file")
 	}

@@ -130,6 +130,15 @@ func TestRedactionMarksNeverReachTheFile(t *testing.T) {
 	}
 }
 
+func TestNumberedMarksNeverReachTheFile(t *testing.T) {
+	for code, written := range map[string]bool{`TOKEN = "[redacted 2]"`: false, `TOKEN = "[REDACTED 12]"`: false, "TOKEN = rows[redacted_at]": true} {
+		j := &Job{name: "a.py", task: Task{Spec: "Define TOKEN."}}
+		if r := j.read(Reply{Text: code + "\n"}, j.prompt(nil)); (r.code != "") != written {
+			t.Errorf("%s: got %+v", code, r)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{addPy, "´´´py\n" + addPy + "´´´", "<think></think>~~~\n~~~", "QUESTION: a?", "~~~\nQUESTION: \u00a0\n~~~", "´´´md\n´´´sh\n´´´\n´´´"} {
 		f.Add(ticks(seed))

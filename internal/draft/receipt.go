@@ -118,5 +118,6 @@ func (j *Job) Decision(o Outcome) string {
 	if o.Failure != nil && o.Failure != j.lastFault {
 		text += "last reply thrown away: " + o.Failure.Detail + "\n"
 	}
-	return secrets.Redact(text)
+	// Command output had its guesses made when it was digested.
+	return secrets.RedactLog(text, []excerpt.Span{{First: 1, Last: len(text)}})
 }

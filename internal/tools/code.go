@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/outline"
 	"github.com/spillway-hook/spillway/internal/runner"
-	"github.com/spillway-hook/spillway/internal/secrets"
+	"github.com/spillway-hook/spillway/internal/triage"
 )
 
 const schemaTimeout = 2 * time.Minute
@@ -149,7 +150,7 @@ func runCodeSchema(ctx context.Context, c *call, args codeSchemaArgs) (string, e
 		default:
 			fmt.Fprintf(&text, "%s %s\n", excerpt.Header, f.Name)
 		}
-		lines := strings.Split(secrets.Redact(f.Text), "\n")
+		lines := strings.Split(f.Text, "\n")
 		for _, s := range spans {
 			for n := s.First; n <= min(s.Last, len(lines)); n++ {
 				fmt.Fprintf(&text, "%d\t%s\n", n, lines[n-1])
@@ -171,7 +172,8 @@ func (c *call) printedSchema(ctx context.Context, dir, line string) (string, err
 	if result.Status != 0 {
 		return outcome(result, schemaTimeout) + "\n" + c.digest(ctx, command, result), errFailed
 	}
-	return readable(result.Output), nil
+	spared := triage.Options{Limits: c.workspace.Host.Limits}.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
+	return readable(result.Output, spared...), nil
 }
 
 func runFix(ctx context.Context, c *call, args fixArgs) (string, error) {

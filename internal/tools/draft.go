@@ -139,7 +139,7 @@ func (c *call) beginJob(ctx context.Context, target, spec string, args gateArgs)
 	if err != nil {
 		return nil, err
 	}
-	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.stateDir, Digest: c.digest, Self: self, Keep: c.keep}, task)
+	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.stateDir, Digest: c.draftDigest, Self: self, Keep: c.keep}, task)
 }
 
 // seenInPart reports whether the hook would refuse the calling agent a Write to a resolved path.
