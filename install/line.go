@@ -16,9 +16,10 @@ const (
 	hookProgram   = "spillway-hook"
 	serverProgram = "spillway-mcp"
 
-	// The shell stays to turn any failure into status 1, because 2, which a crashed Go runtime and
-	// a damaged file both give, makes Claude Code block the tool call.
-	runFromPath = "if command -v " + hookProgram + " >/dev/null; then " + hookProgram + " || exit 1; else "
+	runFromPath = "if command -v " + hookProgram + " >/dev/null; then " + hookProgram
+	// lineEnd hides any failure. Status 2, which a crashed Go runtime and a damaged file both give,
+	// makes Claude Code block the tool call, and Copilot, which runs the same line, denies it on 1.
+	lineEnd = "; fi || true"
 
 	missingHint = "Spillway is registered here, but spillway-hook is not on PATH, so it does nothing. " +
 		"To use it, run CGO_ENABLED=0 go install ./cmd/... in a checkout of github.com/spillway-hook/spillway and put the programs on PATH."
@@ -27,18 +28,19 @@ const (
 // hookLine is the command registered for an event. It is POSIX shell, and passes no arguments,
 // which Claude Code 2.1.61 would drop. It runs program, or failing that the one on PATH. With
 // neither it reads the event, so that the host sees no broken pipe, and says nothing but a hint
-// when a conversation opens.
+// when a conversation opens in Claude Code, whose variable then names the event's conversation.
 func hookLine(event, program string) string {
 	otherwise := "cat >/dev/null"
 	if event == sessionStart {
-		otherwise = `grep -E '"(clear|compact)"' >/dev/null || echo '{"systemMessage":"` + missingHint + `"}'`
+		otherwise = `grep -F "\"session_id\":\"$CLAUDE_CODE_SESSION_ID\"" | grep -Ev '"(clear|compact)"' >/dev/null && ` +
+			`echo '{"systemMessage":"` + missingHint + `"}'`
 	}
-	line := runFromPath + otherwise + "; fi"
+	line := runFromPath + "; else " + otherwise + lineEnd
 	if program == hookProgram {
 		return line
 	}
 	quoted := "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'"
-	return "if [ -x " + quoted + " ]; then " + quoted + " || exit 1; el" + line
+	return "if [ -x " + quoted + " ]; then " + quoted + "; el" + line
 }
 
 // ProgramOf returns the program that a hook tries first, which is a path or the bare name. It
@@ -66,7 +68,9 @@ func IsOurs(hook settings.Hook) bool {
 	switch {
 	case len(hook.Args) > 0 || !strings.Contains(line, hookProgram):
 		return false
-	case strings.Contains(line, runFromPath):
+	case strings.Contains(line, runFromPath+"; else "):
+		return strings.HasPrefix(line, "if ") && strings.HasSuffix(line, lineEnd)
+	case strings.Contains(line, runFromPath+" || exit 1; else "): // as earlier versions wrote it
 		return strings.HasPrefix(line, "if ") && strings.HasSuffix(line, "; fi")
 	}
 	return byHand().MatchString(line)

@@ -33,7 +33,7 @@ func TestLineRunsFromAnAwkwardPath(t *testing.T) {
 	})
 }
 
-func TestLineNeverExitsTwo(t *testing.T) {
+func TestLineNeverFails(t *testing.T) {
 	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
 		bed.Setenv("PATH", bed.Project+":"+bed.Getenv("PATH"))
 		for _, content := range []string{"#!/bin/sh\nexit 2", "#!/bin/sh\nkill -9 $$", "#!/no/such/interpreter", "half a download ((("} {
@@ -42,22 +42,51 @@ func TestLineNeverExitsTwo(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, name := range []string{program, hookProgram} {
-				if got := bed.Run("{}", shell, "-c", hookLine(preToolUse, name)); got.Status != 1 {
+				if got := bed.Run("{}", shell, "-c", hookLine(preToolUse, name)); got.Status != 0 {
 					t.Errorf("%q as %s: %+v", content, name, got)
 				}
+			}
+		}
+		bed.Setenv("PATH", bed.Home) // not even cat
+		for _, event := range []string{sessionStart, preToolUse} {
+			if got := bed.Run("{}", shell, "-ec", hookLine(event, hookProgram)); got.Status != 0 || got.Stdout != "" {
+				t.Errorf("%s with an empty PATH: %+v", event, got)
 			}
 		}
 	})
 }
 
+func TestALineThatExitsOneIsUpdatedAndRemoved(t *testing.T) {
+	const bare = "if command -v spillway-hook >/dev/null; then spillway-hook || exit 1; else cat >/dev/null; fi"
+	for _, old := range []string{bare, "if [ -x '/a b/spillway-hook' ]; then '/a b/spillway-hook' || exit 1; el" + bare} {
+		u := newUser(t)
+		before := u.files()
+		file := `{"hooks":{"PostToolUse":[{"matcher":"Bash|Read","hooks":[{"type":"command","command":` + settings.Quote(old) + `}]}]}}`
+		u.Write(sharedFile, file)
+		u.run(Uninstall, Options{})
+		u.wantFiles(before)
+
+		u.Write(sharedFile, file)
+		u.run(Install, Options{})
+		u.want(sharedFile, "hooks.PostToolUse.#.hooks.#.command", "[["+settings.Quote(hookLine(postToolUse, hookProgram))+"]]")
+		if strings.Contains(u.Read(sharedFile), "exit 1") {
+			t.Error(u.Read(sharedFile))
+		}
+	}
+}
+
 func TestLineWithoutTheProgramHintsOnce(t *testing.T) {
 	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
+		bed.Setenv("CLAUDE_CODE_SESSION_ID", "s")
 		for _, program := range []string{hookProgram, bed.Path("gone/spillway-hook")} {
-			got := bed.Run(`{"source":"startup"}`, shell, "-c", hookLine(sessionStart, program))
+			got := bed.Run(`{"session_id":"s","source":"startup"}`, shell, "-c", hookLine(sessionStart, program))
 			if !gjson.Valid(got.Stdout) || gjson.Get(got.Stdout, "systemMessage").Str != missingHint || got.Stderr != "" || got.Status != 0 {
 				t.Errorf("at the start: %+v", got)
 			}
-			for event, payload := range map[string]string{sessionStart: `{"source":"compact"}`, postToolUse: strings.Repeat("x", 1<<20)} {
+			for payload, event := range map[string]string{
+				`{"session_id":"s","source":"compact"}`: sessionStart, `{"session_id":"another host's","source":"startup"}`: sessionStart,
+				strings.Repeat("x", 1<<20): postToolUse,
+			} {
 				if got := bed.Run(payload, shell, "-c", hookLine(event, program)); got != (testbed.Result{}) {
 					t.Errorf("%s: %+v", event, got)
 				}
