@@ -30,7 +30,10 @@ type call struct {
 // Serve handles the event on standard input. It fails open: a fault is recorded for doctor, and
 // returned only when there is nowhere to record it. The tool call should go on in either case.
 func Serve(ctx context.Context, h Host) error {
-	event, fault := readEvent(h.Stdin)
+	event, fault := readEvent(h.Stdin, h.Getenv)
+	if errors.Is(fault, errForeign) {
+		return nil
+	}
 	c := newCall(h, event)
 	if fault == nil {
 		fault = c.answer(ctx)
@@ -41,16 +44,20 @@ func Serve(ctx context.Context, h Host) error {
 	return recordFault(c.book, c.machine.root, c.entry(ledger.Entry{}), strings.TrimSpace(event.Name+" "+event.Tool), fault)
 }
 
-func readEvent(stdin io.Reader) (Event, error) {
+func readEvent(stdin io.Reader, getenv func(string) string) (Event, error) {
 	var payload strings.Builder
 	payload.Grow(64 << 10) // most events fit, and growing by steps would touch twice the memory
 	if _, err := io.Copy(&payload, io.LimitReader(stdin, MaxEventBytes+1)); err != nil {
 		return Event{}, err
 	}
+	text := strings.TrimPrefix(payload.String(), "\ufeff")
+	if foreign(text, getenv) {
+		return Event{}, errForeign
+	}
 	if payload.Len() > MaxEventBytes {
 		return Event{}, fmt.Errorf("the event is over %d MB, so it was left alone", MaxEventBytes>>20)
 	}
-	return ParseEvent(strings.TrimPrefix(payload.String(), "\ufeff"))
+	return ParseEvent(text)
 }
 
 func newCall(h Host, e Event) *call {

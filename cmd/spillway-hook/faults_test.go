@@ -262,3 +262,58 @@ func TestAModelServerThatMisbehaves(t *testing.T) {
 		})
 	}
 }
+
+func TestAnotherHostsEventLeavesNoTrace(t *testing.T) {
+	const start = `"session_id":"theirs","hook_event_name":"SessionStart","source":"startup"`
+	const tool = `"session_id":"theirs","hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"go test"}`
+	for name, payload := range map[string]string{
+		"Copilot":            `{` + start + `,"timestamp":"2026-01-01T00:00:00Z"}`,
+		"Copilot, cut short": `{"timestamp":"2026-01-01T00:00:00Z",` + tool + `,"tool_result":{"text`,
+		"Codex":              `{` + start + `,"transcript_path":"/h/.codex/sessions/rollout-2026-theirs.jsonl"}`,
+		"Codex, ephemeral":   `{` + start + `,"transcript_path":null}`,
+		"Codex's tool":       `{` + tool + `,"turn_id":"t"` + printed(testLog(500)) + `}`,
+		"Cursor":             `{` + start + `,"cursor_version":"2.4","transcript_path":"/h/.cursor/theirs.jsonl"}`,
+		"Gemini":             `{` + start + `,"transcript_path":"/h/.gemini/tmp/p/chats/session-1.jsonl","timestamp":"2026-01-01T00:00:00Z"}`,
+		"Gemini, too large":  `{"timestamp":"2026-01-01T00:00:00Z","tool_response":"` + strings.Repeat("x", hooks.MaxEventBytes) + `"}`,
+	} {
+		s := newStand(t)
+		s.Setenv("CLAUDE_CODE_SESSION_ID", "outer")
+		s.Setenv("CLAUDE_ENV_FILE", filepath.Join(s.Home, "env.sh"))
+		r := s.run(payload)
+		inHome, _ := os.ReadDir(s.Home)
+		if inTemp, _ := os.ReadDir(s.Temp); r != (testbed.Result{}) || len(inHome)+len(inTemp) > 0 {
+			t.Errorf("%s: %+v, and it wrote %v %v", name, r, inHome, inTemp)
+		}
+	}
+}
+
+func TestClaudeCodesOwnEventMayGainAnyField(t *testing.T) {
+	s := newStand(t)
+	s.Setenv("CLAUDE_CODE_SESSION_ID", "s")
+	if !s.send(`{"timestamp":1,"turn_id":"t","session_id":"s","hook_event_name":"SessionStart"}`).Exists() {
+		t.Error("it was not served")
+	}
+}
+
+func TestAnEventEndsWithStatusZero(t *testing.T) {
+	const event = `{"session_id":"s","hook_event_name":"SessionStart"}`
+	t.Run("nobody reads the reply", func(t *testing.T) {
+		s := newStand(t)
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd := s.Command(s.hook)
+		cmd.Stdin, cmd.Stdout = strings.NewReader(event), writer
+		if err := errors.Join(reader.Close(), cmd.Run(), writer.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Run("a panic while setting up", func(t *testing.T) {
+		var stderr strings.Builder
+		w := world{stdin: strings.NewReader(event), stderr: &stderr, getenv: func(string) string { panic("out of order") }}
+		if status := run(nil, w); status != 0 || !strings.Contains(stderr.String(), "out of order") {
+			t.Errorf("status %d: %s", status, stderr.String())
+		}
+	})
+}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os/signal"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 
 	"github.com/spillway-hook/spillway/hooks"
 )
@@ -19,8 +21,14 @@ func (w world) host() hooks.Host {
 	return hooks.Host{Stdin: w.stdin, Stdout: w.stdout, Getenv: w.getenv, Now: w.now}
 }
 
-// serveEvent never fails, since the host would report that on every call.
+// serveEvent never fails, since Claude Code would report that on every call, and Copilot deny the call.
 func serveEvent(w world) {
+	signal.Ignore(syscall.SIGPIPE)
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(w.stderr, "spillway-hook: panic:", cause)
+		}
+	}()
 	if err := hooks.Serve(context.Background(), w.host()); err != nil {
 		fmt.Fprintln(w.stderr, "spillway-hook:", err)
 	}
