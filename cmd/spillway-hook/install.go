@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/spillway-hook/spillway/install"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/settings"
 )
 
@@ -20,8 +23,9 @@ func installCommands() []command {
 		example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill",
 		setup:   setupInstall,
 	}, {
-		name: "uninstall", summary: "remove what install added, and nothing else",
-		details: "Your policy, the ledger and saved output stay. See spillway-hook purge.",
+		name: "uninstall", summary: "remove what install added",
+		details: "With the last registration, in any scope, project or plugin, it deletes the saved output as purge does.\n" +
+			"Your policy, the ledger and what undoes a delegated edit stay.",
 		example: "spillway-hook uninstall --scope user",
 		setup:   setupUninstall,
 	}}
@@ -66,8 +70,23 @@ func setupUninstall(flags *flag.FlagSet) action {
 	o, dryRun := commonFlags(flags)
 	flags.BoolVar(&o.AgyRules, "agy-rules", false, "also remove the git commands that install added to agy's settings")
 	return func(w world, _ []string) error {
-		_, err := w.carryOut(install.Uninstall, *o, *dryRun)
-		return err
+		env, err := w.installEnv()
+		if err != nil {
+			return err
+		}
+		if _, err := w.carryOut(install.Uninstall, *o, *dryRun); err != nil {
+			return err
+		}
+		switch remaining := install.Remaining(env, cmp.Or(o.Scope, settings.Project)); {
+		case remaining != "":
+			fmt.Fprintf(w.stdout, "\nSaved output stays, because %s still registers Spillway. To delete it now: spillway-hook purge\n",
+				excerpt.Printable(remaining))
+		case *dryRun:
+			fmt.Fprintf(w.stdout, "\nNo other registration is left, so the saved output in %s would be deleted.\n", host.TempRoot(w.getenv))
+		default:
+			return purge(w, false)
+		}
+		return nil
 	}
 }
 

@@ -132,3 +132,18 @@ func TestAMaskingHookIsNotUndone(t *testing.T) {
 	c.Install("--allow-overlap")
 	isDigest(t, c.Play(everything, Bash("make test"))[0])
 }
+
+func TestSavedOutputGoesWithTheLastRegistration(t *testing.T) {
+	c := newcomer(t)
+	c.Install()
+	saved := copyIn(c.Play(everything, Bash("make test"))[0])
+	addPlugin(c)
+	has(t, c.Spillway("uninstall").Stdout, "Saved output stays", "plugin")
+	has(t, c.Read(saved), failure)
+
+	plugin(c, "uninstall", "spillway@spillway")
+	has(t, c.Spillway("uninstall").Stdout, "Deleted 1 ")
+	if r := c.Run("", "grep", "-rlF", "lease_test.go:88", c.Temp, filepath.Join(c.Home, ".local")); r.Stdout != "" || len(entries(c)) == 0 {
+		t.Errorf("%d ledger entries are left, and the output is still in: %s", len(entries(c)), r.Stdout)
+	}
+}

@@ -1,0 +1,54 @@
+package install
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/policy"
+)
+
+// Remaining names a file or plugin that still registers Spillway once a scope is uninstalled, in
+// this project or in another that the user has opened. It returns "" if that scope is the last.
+func Remaining(env Env, scope settings.Scope) string {
+	leaving := settings.Path(env.Getenv, env.Project, scope)
+	file, keys := env.serverPlace(scope)
+	for _, project := range env.projects() {
+		there := Env{Getenv: env.Getenv, Project: project}
+		host := settings.Load(env.Getenv, project)
+		for _, hook := range slices.Concat(host.Hooks, host.PluginHooks()) {
+			switch {
+			case !IsOurs(hook) || sameFile(hook.File, leaving):
+			case hook.Plugin != "":
+				return "the plugin " + hook.Plugin
+			default:
+				return hook.File
+			}
+		}
+		for _, server := range Servers(there) {
+			if _, at := there.serverPlace(server.Scope); !sameFile(server.File, file) || !slices.Equal(at, keys) {
+				return server.File
+			}
+		}
+	}
+	return ""
+}
+
+// projects lists this project, then those that Claude Code or the ledger knows. Nothing lists the
+// registrations themselves, since one can come with a clone.
+func (e Env) projects() []string {
+	known := map[string]bool{}
+	file, _ := e.serverPlace(settings.User)
+	if d, err := settings.Open(file); err == nil {
+		for project := range d.Get("projects").ForEach {
+			known[filepath.FromSlash(project.Str)] = true
+		}
+	}
+	state := policy.StateDir(policy.Load(policy.Source{Getenv: e.Getenv, Project: e.Project}).Getenv)
+	_ = ledger.In(state).Scan(time.Time{}, func(entry ledger.Entry) { known[entry.Project] = true }) // what can be read is enough
+	maps.DeleteFunc(known, func(project string, _ bool) bool { return !filepath.IsAbs(project) || project == e.Project })
+	return append([]string{e.Project}, slices.Sorted(maps.Keys(known))...)
+}
