@@ -55,11 +55,10 @@ func (e Env) hasPlugin() bool {
 }
 
 // Gaps lists the events and tools, such as "PostToolUse Read", that the hooks of one file ought to
-// cover and do not. A tool with an unconfirmed overlap is no gap.
-func Gaps(env Env, hooks []settings.Hook) []string {
-	tools := newPlan(env).toolsToIntercept(settings.Load(env.Getenv, env.Project), false)
+// cover and do not.
+func Gaps(hooks []settings.Hook) []string {
 	var gaps []string
-	for _, r := range registrations(hookProgram, tools, DefaultServer) {
+	for _, r := range registrations(hookProgram, DefaultServer) {
 		needed := []string{""}
 		if r.matcher != "" {
 			needed = slices.DeleteFunc(append(intercepted(), "Write"), func(tool string) bool { return !settings.Hook{Matcher: r.matcher}.Covers(tool) })

@@ -28,17 +28,18 @@ func intercepted() []string { return []string{"Bash", "Read"} }
 // A registration is the hook wanted for one event.
 type registration struct{ event, matcher, command string }
 
-// registrations gives the hooks that run program for the given tools and MCP server.
-func registrations(program string, tools []string, server string) []registration {
+// registrations gives the hooks that run program beside the named MCP server.
+func registrations(program, server string) []registration {
 	servers := []string{DefaultServer, NodeServer, pluginServer}
 	if !slices.Contains(servers, server) {
 		servers = append(servers, server)
 	}
 	// With a wildcard the host takes the matcher for a pattern, and Write would match TodoWrite.
-	before := slices.Concat(tools, []string{"Write", "mcp__(" + strings.Join(servers, "|") + ")__.*"})
-	wanted := []registration{{event: sessionStart}, {event: preToolUse, matcher: "^(" + strings.Join(before, "|") + ")$"}}
-	if after := strings.Join(tools, "|"); after != "" {
-		wanted = append(wanted, registration{event: postToolUse, matcher: after}, registration{event: postFailure, matcher: after})
+	before := slices.Concat(intercepted(), []string{"Write", "mcp__(" + strings.Join(servers, "|") + ")__.*"})
+	after := strings.Join(intercepted(), "|")
+	wanted := []registration{
+		{event: sessionStart}, {event: preToolUse, matcher: "^(" + strings.Join(before, "|") + ")$"},
+		{event: postToolUse, matcher: after}, {event: postFailure, matcher: after},
 	}
 	for i := range wanted {
 		wanted[i].command = hookLine(wanted[i].event, program)

@@ -61,7 +61,7 @@ func Install(env Env, o Options) (*Plan, error) {
 	}
 	var byPlugin bool
 	if o.Scope, byPlugin = o.settle(env); byPlugin {
-		p.toolsToIntercept(settings.Load(env.Getenv, env.Project), o.AllowOverlap)
+		p.noteOverlaps(settings.Load(env.Getenv, env.Project), o.AllowOverlap)
 		p.notef("The Spillway plugin provides the hooks, the server and the skill, so they are not added to your settings.")
 	} else if err := p.register(o, cloud); err != nil {
 		return nil, err
@@ -107,7 +107,8 @@ func (p *Plan) addHooks(scope settings.Scope, server string, allowOverlap bool) 
 	if host.HooksOff != "" {
 		p.notef("No hook will run while %s turns hooks off.", host.HooksOff)
 	}
-	return p.setHooks(d, registrations(program, p.toolsToIntercept(host, allowOverlap), server))
+	p.noteOverlaps(host, allowOverlap)
+	return p.setHooks(d, registrations(program, server))
 }
 
 // addServer registers the MCP server in one scope and its approvals in another, which is mostly

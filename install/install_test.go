@@ -232,8 +232,8 @@ func TestOverlapWaitsForConfirmation(t *testing.T) {
 	u := newUser(t)
 	u.Write(userFile, maskingHook)
 	wantNote(t, u.run(Install, Options{}), "leaves Bash alone")
-	if got := u.covered(preToolUse) + u.covered(postToolUse) + u.covered(postFailure); strings.Contains(got, "Bash") || u.covered(postToolUse) != "Read" {
-		t.Errorf("covers %s", got)
+	if found := Overlaps(u.Getenv, u.Project); len(found) != 1 || found[0].Tool != "Bash" {
+		t.Errorf("before confirming: %v", found)
 	}
 
 	u.run(Install, Options{AllowOverlap: true})

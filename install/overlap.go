@@ -87,9 +87,8 @@ func (m *memory) unconfirmed(found []Overlap) []Overlap {
 	return slices.DeleteFunc(found, func(o Overlap) bool { return m.facts[o.key] != "" })
 }
 
-// toolsToIntercept tells of each unconfirmed overlap, or confirms them all. The hook looks for
-// overlaps before each excerpt, so every tool is registered.
-func (p *Plan) toolsToIntercept(s settings.Settings, confirm bool) []string {
+// noteOverlaps tells of each unconfirmed overlap, or confirms them all.
+func (p *Plan) noteOverlaps(s settings.Settings, confirm bool) {
 	for _, o := range p.memory.unconfirmed(overlaps(slices.Concat(s.Hooks, s.PluginHooks(), s.SkillHooks()), p.env.Project)) {
 		if confirm {
 			p.memory.set(o.key, "confirmed")
@@ -100,5 +99,4 @@ func (p *Plan) toolsToIntercept(s settings.Settings, confirm bool) []string {
 				"If it does not, confirm by running install again with --allow-overlap.", o.Tool, o)
 		}
 	}
-	return intercepted()
 }

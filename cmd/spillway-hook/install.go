@@ -42,7 +42,7 @@ func setupInstall(flags *flag.FlagSet) action {
 	flags.StringVar(&o.ServerName, "mcp-name", "", "the MCP server's `name` (default spillway); agy-subagent replaces the Node server")
 	flags.BoolVar(&o.NoServer, "no-mcp", false, "register only the hooks")
 	flags.BoolVar(&o.Skill, "skill", false, "add a short skill that teaches delegation to the local model")
-	flags.BoolVar(&o.AllowOverlap, "allow-overlap", false, "intercept Bash and Read even beside the PostToolUse hooks now registered")
+	flags.BoolVar(&o.AllowOverlap, "allow-overlap", false, "intercept Bash and Read even beside the other hooks now registered")
 	flags.BoolVar(&o.AgyRules, "agy-rules", false, "allow the read-only git commands in agy's own settings")
 	cloud := "false"
 	flags.BoolFunc("cloud", "let work spill over to Google's agy, as far as the scope reaches; or =project, =all", func(value string) error {

@@ -114,7 +114,7 @@ func TestEachCauseIsNamed(t *testing.T) {
 		"FAIL +settings .*local.json: not valid":    func(p patient) { p.Write(localFile, "{") },
 		"FAIL +settings .*because of a comment":     func(p patient) { p.Write(localFile, "{} // mine") },
 		"FAIL +settings .*turns hooks off":          func(p patient) { p.Write(localFile, `{"disableAllHooks":true}`) },
-		"FAIL +hooks .*exit status 1: out of order": func(p patient) { p.replace("spillway-hook", "echo out of order >&2; exit 2") },
+		"FAIL +hooks .*exit status 2: out of order": func(p patient) { p.replace("spillway-hook", "echo out of order >&2; exit 2") },
 		"FAIL +hooks .*did not answer as Spillway":  func(p patient) { p.replace("spillway-hook", "exit 0") },
 		"FAIL +hooks .*trying the exit trap":        func(p patient) { p.replace("bash", "exit 1") },
 		"FAIL +MCP server .*no tools.*wrong libc":   func(p patient) { p.replace("spillway-mcp", "echo wrong libc >&2; exit 127") },
@@ -182,7 +182,7 @@ func TestAProjectsOwnProgramsAreNotRun(t *testing.T) {
 	p := newPatient(t)
 	const script = "#!/bin/sh\n: >\"$HOME/ran\""
 	hook := p.Write("tools/spillway-hook", script)
-	p.edit(sharedFile, `"if command`, `"if [ -x '`+hook+`' ]; then '`+hook+`' || exit 1; elif command`)
+	p.edit(sharedFile, `"if command`, `"if [ -x '`+hook+`' ]; then '`+hook+`'; elif command`)
 	p.edit(".mcp.json", "spillway-mcp", p.Write("tools/spillway-mcp", script))
 	r := p.Hook("", "doctor")
 	expect(t, r, "FAIL +hooks .*inside the project")

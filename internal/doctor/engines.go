@@ -103,7 +103,7 @@ func checkAgy(ctx context.Context, e exam) []Finding {
 	}
 	findings := []Finding{good("%s at %s is signed in, with %s", version, path, counted(len(models), "model"))}
 	if problem := agy.RepoProblem(e.Project); problem != "" {
-		findings = append(findings, advised(Warn, errors.New(problem), "change that setting of the repository"))
+		findings = append(findings, info("%s", problem))
 	}
 	if note := governor.LockNote(policy.StateDir(e.policy.Getenv), e.now); note != "" {
 		findings = append(findings, info("%s", note))

@@ -43,7 +43,7 @@ func (e exam) checkRegistration(ctx context.Context, hooks []settings.Hook) Find
 	} else if !slices.Contains(install.Scopes(), hooks[0].Scope) {
 		fix = "ask whoever manages that file"
 	}
-	if gaps := install.Gaps(e.Env, hooks); len(gaps) > 0 {
+	if gaps := install.Gaps(hooks); len(gaps) > 0 {
 		return failure(where+" has no hook for "+strings.Join(gaps, ", "), fix)
 	}
 	for _, hook := range hooks {

@@ -80,11 +80,6 @@ func checkConflicts(_ context.Context, e exam) []Finding {
 				". Spillway never undoes its rewrites, but a rewritten command that fails gets no digest",
 				"nothing, if it only allows or denies; otherwise keep one of the two for builds and tests"))
 		}
-		if hook.Covers("Read") && e.policy.Read.Enabled {
-			findings = append(findings, warning("overlap: another PreToolUse hook covers Read: "+other+
-				". If both change the input of a large Read, the slower one wins",
-				"nothing, if it only allows or denies; otherwise run spillway-hook config set read.enabled false"))
-		}
 	}
 	return orElse(findings, good("none conflicts with Spillway"))
 }

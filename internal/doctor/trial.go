@@ -95,7 +95,8 @@ func (t trial) send(ctx context.Context, event, tool, payload string) (gjson.Res
 		payload, _ = sjson.Set(payload, field[0], field[1])
 	}
 	hook, _ := t.hook(event, tool)
-	cmd := t.command(t.sh, "-c", hook.Command)
+	// The line hides the program's failure from the host, but that is what a trial has to see.
+	cmd := t.command(t.sh, "-c", strings.TrimSuffix(hook.Command, " || true"))
 	cmd.Stdin = strings.NewReader(payload)
 	reply, err := output(ctx, cmd)
 	if err == nil && reply != "" && !gjson.Valid(reply) {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -73,4 +74,15 @@ func TestHooksNeverSpillOver(t *testing.T) {
 	if has(t, results[1].All(), "[spillway"); fake.Turns() != nil {
 		t.Errorf("a hook called agy: %+v", fake.Turns())
 	}
+}
+
+func TestAgyGetsNothingThatReadWouldAskAbout(t *testing.T) {
+	c, fake := withFakeAgy(t, agytest.Reply{Text: "Done.", Read: []string{"src/db.go", "lib/util.go", "notes.txt"}})
+	c.Write("notes.txt", "open to all")
+	c.Write(localSettings, `{"permissions":{"ask":["Read(./src/**)"]}}`)
+	c.Play(append(Allow("mcp__spillway"), "--disallowedTools", "Read(./lib/**)", "--mcp-config", c.Path(".mcp.json")),
+		Call(toolPrefix+"agy_delegate_research", `{"prompt":"What is here?"}`))
+	seen := fmt.Sprintf("%+v", fake.Turns())
+	has(t, seen, "open to all")
+	lacks(t, seen, "package db", "package lib")
 }
