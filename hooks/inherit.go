@@ -30,7 +30,7 @@ func (g Engine) inherit(e Event) error {
 }
 
 func (m *machine) Views(use string) map[string]session.Mark {
-	past := m.transcriptWith(use)
+	past := transcriptWith(m.transcript, use)
 	limited := map[string]bool{}
 	for line := range bytes.Lines(past) {
 		if bytes.Contains(line, []byte(limitNote)) {
@@ -63,10 +63,10 @@ func (m *machine) Views(use string) map[string]session.Mark {
 }
 
 // transcriptWith reads the transcript once it holds a tool use. The host writes it in the background.
-func (m *machine) transcriptWith(use string) []byte {
+func transcriptWith(path, use string) []byte {
 	const limit, patience, pause = 1 << 30, 2 * time.Second, 10 * time.Millisecond
 	for start := time.Now(); ; time.Sleep(pause) {
-		past, _ := disk.Read(m.transcript, limit)
+		past, _ := disk.Read(path, limit)
 		if bytes.Contains(past, []byte(use)) || time.Since(start) > patience {
 			return past
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,8 @@ type machine struct {
 	neighbours // other people's hooks, and the host's settings
 	// deep makes Records reach past the last prompt, for the edits that decide whether a Read is limited.
 	deep bool
+	// awaited is the tool use up to which Records waits for the host to write, or "".
+	awaited string
 
 	records []transcript.Record
 	loaded  bool
@@ -74,14 +77,20 @@ func (m *machine) SaveCopy(project, path string, content io.Reader) error {
 func (m *machine) RemoveCopy(path string) { _ = os.Remove(path) } // one that stays expires
 
 func (m *machine) Records() []transcript.Record {
-	switch {
-	case m.loaded:
-	case m.deep:
-		m.records = transcript.Tail(m.transcript)
-	default:
-		m.records = transcript.Recent(m.transcript)
+	const patience, pause = 500 * time.Millisecond, 10 * time.Millisecond
+	read := transcript.Recent
+	if m.deep {
+		read = transcript.Tail
 	}
-	m.loaded = true
+	for start := time.Now(); !m.loaded; {
+		m.records = read(m.transcript)
+		m.loaded = m.awaited == "" || time.Since(start) > patience || slices.ContainsFunc(m.records, func(r transcript.Record) bool {
+			return slices.ContainsFunc(r.Uses, func(u transcript.ToolUse) bool { return u.ID == m.awaited })
+		})
+		if !m.loaded {
+			time.Sleep(pause)
+		}
+	}
 	return m.records
 }
 

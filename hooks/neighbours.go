@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/session"
@@ -38,12 +37,11 @@ func newNeighbours(hostEnv, trusted func(string) string, project string, e Event
 
 // inUse leaves out the hooks of skills that the conversation has not loaded.
 func inUse(hooks []settings.Hook, e Event) []settings.Hook {
-	const limit = 256 << 20
 	if len(hooks) == 0 {
 		return nil
 	}
-	past, err := disk.Read(host.AgentTranscript(e.Transcript, e.AgentID), limit)
-	if err != nil {
+	past := transcriptWith(host.AgentTranscript(e.Transcript, e.AgentID), e.UseID)
+	if !bytes.Contains(past, []byte(e.UseID)) {
 		return hooks
 	}
 	return slices.DeleteFunc(hooks, func(h settings.Hook) bool {

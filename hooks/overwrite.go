@@ -30,7 +30,7 @@ func (g Engine) keepViewed(e Event) (err error) {
 func (g Engine) keep(e Event, name string) error {
 	f, err := g.World.Open(name)
 	if err != nil {
-		return nil //nolint:nilerr // what cannot be read cannot be lost
+		return nil // what cannot be read cannot be lost
 	}
 	defer f.Close()
 	if first, err := g.Session.Claim("keep-" + session.Hash(e.UseID+name)); !first {

@@ -73,6 +73,9 @@ func newCall(h Host, e Event) *call {
 			Policy: c.loaded.Local, StateDir: state, Getenv: c.loaded.Getenv, Now: h.Now, Project: project, Session: e.SessionID,
 		}).HookPicker(),
 	}
+	if h.Getenv("CLAUDE_CODE_SESSION_ID") == e.SessionID { // a running host, which writes in the background
+		c.machine.awaited = e.UseID
+	}
 	c.engine = Engine{Policy: c.loaded.Policy, Project: project, Session: session.Open(c.machine.root, e.SessionID), World: c.machine, Now: h.Now()}
 	// Claude Code gives hooks no version, but one that old sets only the first of these variables.
 	c.engine.FixedResults = !e.Timed && h.Getenv("CLAUDE_CODE_ENTRYPOINT") != "" && h.Getenv("AI_AGENT") == ""

@@ -67,7 +67,7 @@ func (g *gates) language(ctx context.Context) error {
 		return nil
 	}
 	switch o := outline.File(g.name, []byte(g.code)); {
-	case o.Language == "":
+	case o.Language == "" || o.TooDense:
 	case o.Balanced:
 		g.Passed = append(g.Passed, "balanced brackets")
 	case g.target.text == "" || outline.File(g.name, []byte(g.target.text)).Balanced:

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -77,12 +76,11 @@ func TestHooksNeverSpillOver(t *testing.T) {
 }
 
 func TestAgyGetsNothingThatReadWouldAskAbout(t *testing.T) {
-	c, fake := withFakeAgy(t, agytest.Reply{Text: "Done.", Read: []string{"src/db.go", "lib/util.go", "notes.txt"}})
+	c, _ := withFakeAgy(t, agytest.Reply{Text: "Done.", Read: []string{"src/db.go", "lib/util.go", "notes.txt"}})
 	c.Write("notes.txt", "open to all")
 	c.Write(localSettings, `{"permissions":{"ask":["Read(./src/**)"]}}`)
-	c.Play(append(Allow("mcp__spillway"), "--disallowedTools", "Read(./lib/**)", "--mcp-config", c.Path(".mcp.json")),
-		Call(toolPrefix+"agy_delegate_research", `{"prompt":"What is here?"}`))
-	seen := fmt.Sprintf("%+v", fake.Turns())
+	seen := c.Play(append(Allow("mcp__spillway"), "--disallowedTools", "Read(./lib/**)", "--mcp-config", c.Path(".mcp.json")),
+		Call(toolPrefix+"agy_delegate_research", `{"prompt":"What is here?"}`))[0].Text
 	has(t, seen, "open to all")
 	lacks(t, seen, "package db", "package lib")
 }

@@ -98,6 +98,7 @@ func maskModule(c *Claude, dir string) string {
 	return c.Path(dir)
 }
 
+//nolint:unparam // some cases need no flags
 func TestAViewNeverUndoesMasking(t *testing.T) {
 	t.Parallel()
 	mask := func(c *Claude) string {

@@ -45,5 +45,5 @@ func TestAToolLoadsTheConfiguredModel(t *testing.T) {
 	if client.Call("agy_status", nil); len(server.Running()) > 0 {
 		t.Error("agy_status loaded a model")
 	}
-	expect(t, client.Call(scoutName, question("who keeps the owner of a lease", "lease.go")), false, "engine: "+gputest.TinyName)
+	expect(t, client.Call(scoutName, question("who prolongs the tenancy of a lease", "lease.go")), false, "engine: "+gputest.TinyName)
 }
