@@ -6,7 +6,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/session"
 )
 
-const startNote = excerpt.Header + " Long build and test output and large whole-file Reads arrive as exact excerpts; no need for tail. " +
+const startNote = excerpt.Header + " Long logs and large whole-file Reads arrive as exact excerpts; no need for tail. " +
 	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. For a command's own output, put SPILLWAY=off in its description."
 
 // start forgets what an agent no longer holds, and explains the marks.
