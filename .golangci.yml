@@ -33,27 +33,27 @@ linters:
         draft:
           files: ["!$test", "**/{draft,governor,runner,mirror,triage,scout,gpu,agy,ide,workspace,outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/draft
+            - pkg: github.com/spillway-hook/spillway/internal/local/draft
         governor:
           files: ["!$test", "**/{governor,runner,mirror,triage,scout,gpu,agy,ide,workspace,outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/governor
+            - pkg: github.com/spillway-hook/spillway/internal/cloud
         runner-mirror:
           files: ["!$test", "**/{runner,mirror,triage,scout,gpu,agy,ide,workspace,outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/runner
-            - pkg: github.com/spillway-hook/spillway/internal/mirror
+            - pkg: github.com/spillway-hook/spillway/internal/local/runner
+            - pkg: github.com/spillway-hook/spillway/internal/cloud/mirror
         triage-scout:
           files: ["!$test", "**/{triage,scout,gpu,agy,ide,workspace,outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/triage
-            - pkg: github.com/spillway-hook/spillway/internal/scout
+            - pkg: github.com/spillway-hook/spillway/internal/excerpt/triage
+            - pkg: github.com/spillway-hook/spillway/internal/excerpt/view
         gpu-agy-ide:
           files: ["!$test", "**/{gpu,agy,ide,workspace,outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/gpu
-            - pkg: github.com/spillway-hook/spillway/internal/agy
-            - pkg: github.com/spillway-hook/spillway/internal/ide
+            - pkg: github.com/spillway-hook/spillway/internal/local/gpu
+            - pkg: github.com/spillway-hook/spillway/internal/cloud/agy
+            - pkg: github.com/spillway-hook/spillway/internal/tools/ide
         workspace:
           files: ["!$test", "**/{workspace,outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
@@ -61,19 +61,19 @@ linters:
         outline-shell-transcript-settings:
           files: ["!$test", "**/{outline,shell,transcript,settings,session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/outline
+            - pkg: github.com/spillway-hook/spillway/internal/excerpt/outline
             - pkg: github.com/spillway-hook/spillway/internal/shell
-            - pkg: github.com/spillway-hook/spillway/internal/transcript
-            - pkg: github.com/spillway-hook/spillway/internal/settings
+            - pkg: github.com/spillway-hook/spillway/internal/host/claude/transcript
+            - pkg: github.com/spillway-hook/spillway/internal/host/claude/settings
         session:
           files: ["!$test", "**/{session,ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
-            - pkg: github.com/spillway-hook/spillway/internal/session
+            - pkg: github.com/spillway-hook/spillway/internal/state
         ledger-spool:
           files: ["!$test", "**/{ledger,spool,policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:
             - pkg: github.com/spillway-hook/spillway/internal/ledger
-            - pkg: github.com/spillway-hook/spillway/internal/spool
+            - pkg: github.com/spillway-hook/spillway/internal/state/saved
         policy:
           files: ["!$test", "**/{policy,secrets,excerpt,proc,disk,host}/*.go"]
           deny:

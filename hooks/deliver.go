@@ -1,114 +1,102 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/excerpt/triage"
+	"github.com/spillway-hook/spillway/internal/excerpt/view"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/scout"
 	"github.com/spillway-hook/spillway/internal/secrets"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/transcript"
-	"github.com/spillway-hook/spillway/internal/triage"
+	"github.com/spillway-hook/spillway/internal/state"
 )
 
 // deliver adds the excerpt that follows the head of a limited Read.
-func (g Engine) deliver(ctx context.Context, e Event, name string, kind ledger.Kind) (Decision, error) {
-	if g.World.Masked("Read", e.path()) {
-		return Decision{}, nil // the note that went with the limit says how to go on
+func (h *handler) deliver(ctx context.Context, name string, mark state.Mark) error {
+	if h.Host.Masked(h.Call) {
+		return nil // the note that went with the limit says how to go on
 	}
-	f, err := g.World.Open(e.path())
+	f, err := h.Files.Open(h.File.Path)
 	if err != nil {
-		return Decision{}, err
+		return err
 	}
 	defer f.Close()
-	d, lines, err := g.excerptOf(ctx, e, f, kind)
+	got := cmp.Or(h.File.Got, &host.Lines{Span: excerpt.Span{First: 1}})
+	head, shown, err := h.excerpt(ctx, f, mark, *got)
 	if err != nil {
-		return Decision{}, err
+		return err
 	}
-	_, head := linesRead(e)
-	switch {
-	case g.FixedResults || !e.Response.Get("file.content").Exists():
-		// The result cannot be replaced: the host is old, refused the head, or says that the model has it.
-		if d.Output != nil && d.StartLine > 1 {
-			d.Shown = nil
-			d.Context += "\n" + excerpt.Header + " Lines " + spanOf(*d.Output, d.StartLine).String() + " could not be shown; Read them with offset and limit."
+	switch profile := h.Host.Profile(); {
+	case h.File.Got == nil: // the host refused even the head, as it does one enormous line
+		if head.First > 1 {
+			shown = nil
+			h.AddNote(excerpt.Header + " Lines " + head.String() + " could not be shown; Read them with " + profile.RangeWords + ".")
 		}
-		d.Output = nil
-	case d.Output != nil:
-		head = numberedChars(*d.Output, spanOf(*d.Output, d.StartLine))
+	case head.Text != got.Text || head.First != got.First:
+		h.Replace, h.FirstLine, got = &head.Text, head.First, &head
 	}
-	d.saved(ledger.Saving{
-		Kind: kind, Family: strings.ToLower(filepath.Ext(name)), Source: f.Size(),
-		Host: g.World.Limits().ReadShown(f.Size(), lines), Shown: chars(limitNote) + head + chars(d.Context),
+	h.saved(ledger.Saving{
+		Kind: mark.Kind, Family: strings.ToLower(filepath.Ext(name)), Source: f.Size(),
+		Host: h.Host.Profile().ReadShown(f.Size(), head.Total), Shown: chars(LimitNote) + got.Chars() + chars(h.Note),
 	})
-	err = g.Session.Update(e.AgentID, func(a *session.Agent) {
+	return h.State.Update(h.Agent, func(a *state.Agent) {
 		if mark, ok := a.Marks[name]; ok {
-			mark.Seen, mark.Lines = excerpt.Merge(append(mark.Seen, d.Shown...)), lines
+			mark.See(shown...)
+			mark.Lines = head.Total
 			a.Marks[name] = mark
 		}
-		made(a, kind)
+		made(a, mark.Kind)
 	})
-	return d, err
 }
 
-// excerptOf makes the excerpt, and returns the number of lines in the file with it.
-func (g Engine) excerptOf(ctx context.Context, e Event, f File, kind ledger.Kind) (Decision, int, error) {
-	switch kind {
+// excerpt puts the excerpt in the note. It returns the lines that the Read's own result is to hold,
+// and all that the model gets in full.
+func (h *handler) excerpt(ctx context.Context, f File, mark state.Mark, got host.Lines) (head host.Lines, shown []excerpt.Span, err error) {
+	switch mark.Kind {
 	case ledger.Log:
-		result, err := g.digestFile(ctx, e, f, g.World.Picker())
-		return Decision{Output: g.shortHead(e, f), StartLine: 1, Context: result.Text, Shown: result.Shown}, result.Lines, err
+		result, err := h.digestFile(ctx, f, h.Picker())
+		h.Note, got.Total = result.Text, result.Lines
+		return h.shortHead(f, got), result.Shown, err
 	case ledger.Transcript:
-		text := transcript.Compact(io.NewSectionReader(f, 0, f.Size()), host.ContextChars)
-		return Decision{Output: g.shortHead(e, f), StartLine: 1, Context: text}, int(e.Response.Get("file.totalLines").Int()), nil
+		h.Note = h.Host.Compact(whole(f.SectionReader), h.Host.Profile().NoteChars)
+		return h.shortHead(f, got), nil, nil
 	}
-	if f.Size() > scout.MaxFileBytes {
-		return Decision{}, 0, fmt.Errorf("%s grew too large for a view while it was read", e.path())
+	if f.Size() > view.MaxFileBytes {
+		return got, nil, fmt.Errorf("%s grew too large for a view while it was read", h.File.Path)
 	}
-	request := g.viewRequest(e, readAt(f, 0, f.Size()))
-	request.Records, request.Picker = g.World.Records(), g.World.Picker()
-	view := scout.View(ctx, request, scout.Plan{Head: int(e.Input.Get("limit").Int())})
-	d := Decision{Context: view.Text, Shown: view.Shown}
-	if view.Replace {
-		d.Output, d.StartLine = &view.Content, view.Slice.First
+	request := h.viewRequest(f)
+	request.Picker = h.Picker()
+	v := view.View(ctx, request, view.Plan{Head: mark.Head})
+	if h.Note, got.Total = v.Text, v.Lines; v.Replace {
+		got.Span, got.Text = v.Slice, v.Content
 	}
-	return d, view.Lines, nil
+	return got, v.Shown, nil
+}
+
+func (h *handler) viewRequest(f File) view.Request {
+	p := h.Policy()
+	return view.Request{Path: h.File.Path, Project: p.Project, Source: f.start(f.Size()), History: h.Host.History, Policy: p.Read, Host: h.Host.Profile()}
 }
 
 // digestFile triages a log file, or the output of a finished task as its command's.
-func (g Engine) digestFile(ctx context.Context, e Event, f File, picker excerpt.Picker) (triage.Result, error) {
-	options := triage.Options{SavedAt: e.path(), Policy: g.Policy.Bash, Limits: g.World.Limits(), Force: true, Numbered: true, Picker: picker}
-	options.Policy.MaxChars = min(options.Policy.MaxChars, host.ContextChars)
-	if task := taskOf(e.path()); task != "" {
-		command, known := g.Session.Task(task)
-		options.Command, options.Force = command, !known
-		options.Status, _ = exitTrailer(f)
+func (h *handler) digestFile(ctx context.Context, f File, picker excerpt.Picker) (triage.Result, error) {
+	o := triage.Options{SavedAt: h.File.Path, Policy: h.Policy().Bash, Host: h.Host.Profile(), Force: true, Numbered: true, Picker: picker}
+	o.Policy.MaxChars = min(o.Policy.MaxChars, o.Host.NoteChars)
+	if task := h.File.Task; task != nil {
+		o.Command, o.Status, o.Force = task.Command, task.Status, task.Command == ""
 	}
-	return triage.Digest(ctx, f, f.Size(), options)
+	return triage.Digest(ctx, f, f.Size(), o)
 }
 
-// shortHead returns the one line that leads a log or a transcript, if it needs cutting or redacting.
-func (g Engine) shortHead(e Event, f File) *string {
+// shortHead cuts and redacts the one line that leads a log or a transcript.
+func (h *handler) shortHead(f File, head host.Lines) host.Lines {
 	const width = 200
-	line := e.Response.Get("file.content").Str
-	text := excerpt.Clip(secrets.RedactLog(line, triage.Options{Limits: g.World.Limits(), Numbered: true}.Spared(f, f.Size())), width)
-	if text == line {
-		return nil
-	}
-	return &text
-}
-
-func spanOf(content string, first int) excerpt.Span {
-	return excerpt.Span{First: first, Last: first + strings.Count(content, "\n")}
-}
-
-// numberedChars is the size of some lines once the host has put a number and a tab before each.
-func numberedChars(content string, lines excerpt.Span) int {
-	return chars(content) + lines.Len()*(len(strconv.Itoa(lines.Last))+1)
+	spared := triage.Options{Host: h.Host.Profile(), Numbered: true}.Spared(f, f.Size())
+	head.Text = excerpt.Clip(secrets.RedactLog(head.Text, spared), width)
+	return head
 }

@@ -1,118 +1,101 @@
+// Package hooks decides what the model is shown of a tool call: a [host.Call] comes in, and a
+// [host.Decision] goes out. It knows no host's JSON, names or files.
+//
+// An [Engine] decides from what it is given, so that a past conversation can be replayed with no
+// disk. [Open] makes the one for a real call. No command is ever rewritten, allowed or denied, and
+// whatever goes wrong, the call proceeds.
 package hooks
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"time"
+	"sync"
+	"unicode/utf8"
 
+	"github.com/spillway-hook/spillway/internal/conversation"
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/internal/state"
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// An Engine decides what to do about the events of one conversation.
+// An Engine decides about the calls of one conversation. Most calls are left alone, so all that
+// costs time is behind a function.
 type Engine struct {
-	Policy  policy.Policy
-	Project string // the project's folder
-	Session session.Session
-	World   World
-	Now     time.Time
-	// FixedResults is set for a host that ignores a replaced result, as 2.1.61 does.
-	FixedResults bool
+	Host   Host
+	Files  Files
+	State  state.Session
+	Policy func() policy.Loaded
+	// Picker returns the local model, or nil.
+	Picker func() excerpt.Picker
 }
 
-// A World is what an Engine may ask of the outside.
-type World interface {
-	// Resolve returns the one name by which a file is remembered, and whether the file exists.
-	Resolve(path string) (string, bool)
-	// Open opens a regular file.
-	Open(path string) (File, error)
-	// CopyPath returns the path of the saved copy of that name or, with no name, a new one.
-	CopyPath(projectSlug, name string) (string, error)
-	// SaveCopy fills a new copy.
-	SaveCopy(projectSlug, path string, content io.Reader) error
-	// Records is the end of the calling agent's conversation; it may be empty.
-	Records() []transcript.Record
-	// Notified reports whether the agent has been told that a background task ended.
-	Notified(task string) bool
-	// Masked reports whether someone else's hook may change the result of a call with this command
-	// or path or, when that is "", of every call.
-	Masked(tool, subject string) bool
-	// Views returns the marks that the conversation up to a tool use implies, by path.
-	Views(use string) map[string]session.Mark
-	// RemoveCopy deletes a saved copy.
-	RemoveCopy(path string)
-	// Limits are the sizes at which the host cuts a result.
-	Limits() host.Limits
-	// Picker is the local model, or nil.
-	Picker() excerpt.Picker
+// A Host is what an Engine asks of an adapter.
+type Host interface {
+	Profile() host.Profile
+	// Masked reports whether someone else's hook may change the result of a call. An excerpt could
+	// undo that. With no command or path, it answers for all calls of that kind.
+	Masked(host.Call) bool
+	// History returns the end of the calling agent's conversation. It may be empty.
+	History() []conversation.Step
+	// IsTranscript reports whether a file that starts so is one of the host's transcripts, and Compact
+	// makes a short form of one.
+	IsTranscript(start []byte) bool
+	Compact(transcript io.Reader, chars int) string
 }
 
-// A File is open for reading.
-type File interface {
-	io.ReaderAt
-	io.Closer
-	Size() int64
+// A handler is the work on one call.
+type handler struct {
+	*Engine
+	host.Call
+	host.Decision
+	// agent is the state as the call found it.
+	agent func() state.Agent
+	// claim reports whether this process is the one that acts, as Spillway may be registered twice.
+	claim func() (bool, error)
 }
 
-// maxCommandBytes is the longest command line that is read, and the longest argument that Linux
-// passes to a shell.
-const maxCommandBytes = 128 << 10
-
-// Handle decides about one event. The decision is sound even when there is an error.
-func (g Engine) Handle(ctx context.Context, e Event) (Decision, error) {
-	if e.Tool == "Bash" && len(e.command()) > maxCommandBytes {
-		return Decision{}, nil
+func (e *Engine) newHandler(call host.Call) *handler {
+	return &handler{
+		Engine: e, Call: call,
+		agent: sync.OnceValue(func() state.Agent { return e.State.Agent(call.Agent) }),
+		claim: sync.OnceValues(func() (bool, error) {
+			if call.ID == "" {
+				return true, nil
+			}
+			return e.State.Claim(fmt.Sprint(call.Phase, "-", call.ID))
+		}),
 	}
-	if e.Name == PreToolUse {
-		if err := g.inherit(e); err != nil {
-			return Decision{}, err
-		}
-	}
-	switch e.Name + " " + e.Tool {
-	case SessionStart + " ":
-		return g.start(e)
-	case PreToolUse + " Bash":
-		return Decision{}, errors.Join(g.keepViewed(e), g.beforeBash(e))
-	case PostToolUse + " Bash":
-		d, err := g.afterBash(ctx, e)
-		return d, errors.Join(err, g.noteOverwritten(&d, e))
-	case PostToolUseFailure + " Bash":
-		d, err := g.afterFailedBash(ctx, e)
-		return d, errors.Join(err, g.noteOverwritten(&d, e))
-	case PreToolUse + " Read":
-		return g.beforeRead(ctx, e)
-	case PostToolUse + " Read":
-		return g.afterRead(ctx, e)
-	case PostToolUseFailure + " Read":
-		return g.afterFailedRead(ctx, e)
-	case PreToolUse + " Write":
-		return g.beforeWrite(e), nil
-	}
-	return Decision{}, nil
 }
 
-// may reports whether the result of a call with this command or path may be changed.
-func (g Engine) may(tool, subject string) bool {
-	enabled := tool == "Bash" && g.Policy.Bash.Enabled || tool == "Read" && g.Policy.Read.Enabled
-	return enabled && g.Policy.Hooks.Enabled && !g.World.Masked(tool, subject)
-}
-
-// claim reports whether this process is the one that acts on an event.
-func (g Engine) claim(e Event) (bool, error) {
-	if e.UseID == "" {
-		return true, nil
+// Handle decides about one call. The decision is sound even when there is an error.
+func (e *Engine) Handle(ctx context.Context, call host.Call) (host.Decision, error) {
+	h := e.newHandler(call)
+	var err error
+	switch before := call.Phase == host.Before; {
+	case call.Phase == host.Start:
+		err = h.start()
+	case call.Kind == host.Run && before:
+		err = h.keepViewed()
+	case call.Kind == host.Run:
+		err = errors.Join(h.afterCommand(ctx), h.noteOverwritten())
+	case call.Kind == host.Read && before:
+		err = h.beforeRead(ctx)
+	case call.Kind == host.Read:
+		err = h.afterRead(ctx)
+	case call.Kind == host.Write && before:
+		h.beforeWrite()
 	}
-	return g.Session.Claim(e.Name + "-" + e.UseID)
+	return h.Decision, err
 }
 
-// readAt returns up to n bytes of f from an offset.
-func readAt(f File, offset, n int64) []byte {
-	offset = max(0, offset)
-	data := make([]byte, max(0, min(n, f.Size()-offset)))
-	got, _ := f.ReadAt(data, offset) // a file that shrank is just shorter
-	return data[:got]
+// May reports whether the policy and the user's other hooks let the result of a call be changed.
+func (e *Engine) May(call host.Call) bool {
+	p := e.Policy()
+	enabled := call.Kind == host.Run && p.Bash.Enabled || call.Kind == host.Read && p.Read.Enabled
+	return enabled && p.Hooks.Enabled && !e.Host.Masked(call)
 }
+
+func chars(text string) int { return utf8.RuneCountInString(text) }

@@ -1,29 +1,36 @@
 package hooks
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/spillway-hook/spillway/internal/conversation"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/internal/state"
 	"github.com/spillway-hook/spillway/policy"
 )
 
 // A talk plays the host's part in one conversation.
 type talk struct {
 	*testing.T
-	Engine
-	world   *Memory
+	engine  Engine
+	policy  policy.Policy
+	files   Memory
 	agent   string
-	records []transcript.Record
+	steps   []conversation.Step
 	entries []ledger.Entry
 }
+
+func (*talk) Profile() host.Profile          { return settings.DefaultProfile() }
+func (*talk) Masked(host.Call) bool          { return false }
+func (c *talk) History() []conversation.Step { return c.steps }
+func (*talk) IsTranscript([]byte) bool       { return false }
+func (*talk) Compact(io.Reader, int) string  { return "" }
 
 const bigFile = "/app/big.go"
 
@@ -33,15 +40,70 @@ func newTalk(t *testing.T) *talk {
 	for i := range 600 {
 		fmt.Fprintf(&src, "\nfunc Step%d(n int) int {\n\ttotal := n * %d\n\treturn total\n}\n", i, i)
 	}
-	c := &talk{T: t, world: &Memory{Files: map[string][]byte{bigFile: []byte(src.String())}, Ended: map[string]bool{}}}
-	c.world.Conversation = func() []transcript.Record { return c.records }
-	c.Engine = Engine{Policy: policy.Default(), Project: "/app", Session: session.InMemory(), World: c.world, Now: time.Unix(1e9, 0)}
+	c := &talk{T: t, policy: policy.Default(), files: Memory{bigFile: []byte(src.String())}}
+	c.engine = Engine{
+		Host: c, Files: c.files, State: state.InMemory(), Picker: func() excerpt.Picker { return nil },
+		Policy: func() policy.Loaded { return policy.Loaded{Policy: c.policy, Project: "/app"} },
+	}
 	return c
 }
 
-func quote(s string) string {
-	text, _ := json.Marshal(s)
-	return string(text)
+// use starts a tool call, which enters the history.
+func (c *talk) use(kind host.Kind, step conversation.Step) host.Call {
+	step.ID = fmt.Sprint("use", len(c.steps))
+	c.steps = append(c.steps, step)
+	return host.Call{Kind: kind, ID: step.ID, Command: host.Command{Line: step.Text}, File: host.File{Path: step.Path}}
+}
+
+func (c *talk) send(phase host.Phase, call host.Call) host.Decision {
+	c.Helper()
+	call.Phase, call.Agent, call.AgentType = phase, c.agent, c.agent
+	d, err := c.engine.Handle(c.Context(), call)
+	if err != nil {
+		c.Fatal(err)
+	}
+	c.entries = append(c.entries, d.Entries...)
+	return d
+}
+
+func (c *talk) ran(command, output string, status int) host.Call {
+	call := c.use(host.Run, conversation.Step{Kind: conversation.Ran, Text: command})
+	call.Command.Status, call.Command.Output = status, io.NewSectionReader(strings.NewReader(output), 0, int64(len(output)))
+	return call
+}
+
+// bash reports whether a successful command's output was replaced.
+func (c *talk) bash(command, output string) bool {
+	c.Helper()
+	return c.send(host.After, c.ran(command, output, 0)).Replace != nil
+}
+
+// fails reports whether a failing command's output was replaced.
+func (c *talk) fails(command string, size int) bool {
+	c.Helper()
+	return c.send(host.After, c.ran(command, passes(size)+"--- FAIL: TestLast (0.00s)\nFAIL\n", 1)).Replace != nil
+}
+
+// read reports whether a Read was limited. A limit of 0 asks for the whole file.
+func (c *talk) read(path string, offset, limit int) bool {
+	c.Helper()
+	call := c.use(host.Read, conversation.Step{Kind: conversation.Read, Path: path})
+	if limit > 0 {
+		call.File.Range = "some"
+	}
+	before := c.send(host.Before, call)
+	lines := strings.Split(string(c.files[path]), "\n")
+	got := lines[offset-1:]
+	if limit = max(limit, before.Limit); limit > 0 {
+		call.File.Range, got = "some", got[:min(limit, len(got))]
+	}
+	call.File.Got = &host.Lines{Span: excerpt.Span{First: offset, Last: offset + len(got) - 1}, Text: strings.Join(got, "\n"), Total: len(lines)}
+	c.send(host.After, call)
+	return before.Limit > 0
+}
+
+func (c *talk) mayWrite() bool {
+	return c.send(host.Before, host.Call{Kind: host.Write, File: host.File{Path: bigFile}}).Deny == ""
 }
 
 func passes(n int) string {
@@ -50,73 +112,6 @@ func passes(n int) string {
 		fmt.Fprintf(&log, "=== RUN   TestCase%04d\n--- PASS: TestCase%04d (0.00s)\n", i, i)
 	}
 	return log.String()
-}
-
-// use starts a tool call, which enters the transcript.
-func (c *talk) use(tool, input string) Event {
-	id := fmt.Sprint("use", len(c.records))
-	record, _ := transcript.Parse(fmt.Appendf(nil,
-		`{"type":"assistant","message":{"role":"assistant","content":[{"type":"tool_use","id":%q,"name":%q,"input":%s}]}}`, id, tool, input))
-	c.records = append(c.records, record)
-	return Event{Tool: tool, UseID: id, Input: gjson.Parse(input), AgentID: c.agent, AgentType: c.agent, Cwd: "/app"}
-}
-
-func (c *talk) send(name string, e Event) Decision {
-	c.Helper()
-	e.Name = name
-	d, err := c.Handle(c.Context(), e)
-	if err != nil {
-		c.Fatal(err)
-	}
-	c.entries = append(c.entries, d.Entries...)
-	return d
-}
-
-// bash reports whether a successful command's output was replaced.
-func (c *talk) bash(command, stdout string) bool {
-	c.Helper()
-	e := c.use("Bash", `{"command":`+quote(command)+`}`)
-	c.send(PreToolUse, e)
-	e.Response = gjson.Parse(`{"stdout":` + quote(stdout) + `}`)
-	return c.send(PostToolUse, e).Output != nil
-}
-
-// read reports whether a Read was limited. A limit of 0 asks for the whole file.
-func (c *talk) read(path string, offset, limit int) bool {
-	c.Helper()
-	input := func() string {
-		if limit == 0 {
-			return `{"file_path":` + quote(path) + `}`
-		}
-		return fmt.Sprintf(`{"file_path":%q,"offset":%d,"limit":%d}`, path, offset, limit)
-	}
-	e := c.use("Read", input())
-	pre := c.send(PreToolUse, e)
-	limit = max(limit, pre.Limit)
-	lines := strings.Split(string(c.world.Files[path]), "\n")
-	got := lines[offset-1:]
-	if limit > 0 {
-		got = got[:min(limit, len(got))]
-	}
-	e.Input = gjson.Parse(input())
-	e.Response = gjson.Parse(fmt.Sprintf(`{"type":"text","file":{"content":%s,"startLine":%d,"numLines":%d,"totalLines":%d}}`,
-		quote(strings.Join(got, "\n")), offset, len(got), len(lines)))
-	c.send(PostToolUse, e)
-	return pre.Limit > 0
-}
-
-func (c *talk) mayWrite() bool {
-	return c.send(PreToolUse, Event{Tool: "Write", AgentID: c.agent, Input: gjson.Parse(`{"file_path":` + quote(bigFile) + `}`)}).Permission == ""
-}
-
-func (c *talk) trapped(command string, size int) bool {
-	c.Helper()
-	out := passes(size) + "--- FAIL: TestLast (0.00s)\nFAIL\n"
-	digest, _, err := c.Trapped(c.Context(), command, 1, strings.NewReader(out), int64(len(out)))
-	if err != nil {
-		c.Fatal(err)
-	}
-	return digest != ""
 }
 
 func (c *talk) count(match func(ledger.Entry) bool) (n int) {
@@ -135,7 +130,7 @@ func TestWriteIsGuardedUntilEveryLineHasBeenSeen(t *testing.T) {
 	if !c.mayWrite() || !c.read(bigFile, 1, 0) || c.mayWrite() {
 		t.Fatal("a view must start the guard")
 	}
-	c.Policy.Hooks.Enabled = false
+	c.policy.Hooks.Enabled = false
 	if c.read(bigFile, 1, 1500); c.mayWrite() {
 		t.Error("half of the file, or a change of policy, lifts the guard")
 	}
@@ -145,13 +140,14 @@ func TestWriteIsGuardedUntilEveryLineHasBeenSeen(t *testing.T) {
 }
 
 func TestClearAndCompactForgetOnlyTheirOwnAgent(t *testing.T) {
-	for _, source := range []string{"clear", "compact", "resume"} {
+	for source, origin := range map[string]host.Origin{"clear": host.Cleared, "compact": host.Compacted, "resume": host.Resumed} {
 		c := newTalk(t)
 		c.read(bigFile, 1, 0)
 		c.agent = "helper"
 		c.read(bigFile, 1, 0)
-		c.send(SessionStart, Event{Source: source})
-		if c.mayWrite() {
+		c.agent = ""
+		c.send(host.Start, host.Call{Origin: origin})
+		if c.agent = "helper"; c.mayWrite() {
 			t.Errorf("%s lifts a subagent's guard", source)
 		}
 		if c.agent = ""; c.read(bigFile, 1, 0) == (source == "resume") {
@@ -173,50 +169,16 @@ func TestPolicyListsAndSwitches(t *testing.T) {
 		"too small": {func(p *policy.Policy) { p.Read.MinBytes = 1 << 20 }, true, false},
 	} {
 		talk := newTalk(t)
-		talk.agent, talk.world.Files["/app/run.log"] = "reviewer", []byte(passes(1000))
-		c.change(&talk.Policy)
-		talk.send(PreToolUse, talk.use("Bash", `{"command":"go test ./a"}`))
-		if talk.trapped("go test ./a", 100) != c.digest || talk.bash("go test", passes(100)) != c.digest ||
+		talk.agent, talk.files["/app/run.log"] = "reviewer", []byte(passes(1000))
+		c.change(&talk.policy)
+		if talk.fails("go test ./a", 100) != c.digest || talk.bash("go test", passes(100)) != c.digest ||
 			talk.read(bigFile, 1, 0) != c.view || talk.read("/app/run.log", 1, 0) != c.view {
 			t.Errorf("%s: want digest %v, view %v", name, c.digest, c.view)
 		}
 	}
 	c := newTalk(t)
-	if c.Policy.Bash.Always = []string{"cat ci-*"}; !c.bash("cat ci-1.txt", passes(100)) || c.bash("cat notes.txt", passes(100)) {
+	if c.policy.Bash.Always = []string{"cat ci-*"}; !c.bash("cat ci-1.txt", passes(100)) || c.bash("cat notes.txt", passes(100)) {
 		t.Error("bash.always must cover the commands that it lists, and no others")
-	}
-}
-
-func TestTheTrapNeedsAFreshTicket(t *testing.T) {
-	c := newTalk(t)
-	if c.trapped("make test", 100) {
-		t.Error("a command that the user typed is digested")
-	}
-	c.send(PreToolUse, c.use("Bash", `{"command":"make test 2>nul"}`))
-	if !c.trapped("make test 2>/dev/null", 100) {
-		t.Error("the host's respelling loses the ticket")
-	}
-	if c.Now = c.Now.Add(2 * time.Hour); c.trapped("make test 2>nul", 100) {
-		t.Error("a stale ticket counts")
-	}
-	c.send(PreToolUse, c.use("Bash", `{"command":"make"}`))
-	if c.send(PreToolUse, c.use("Bash", `{"command":"make","run_in_background":true}`)); c.trapped("make", 100) {
-		t.Error("a background command can use the ticket of an interrupted one")
-	}
-	c.send(PreToolUse, c.use("Bash", `{"command":"cat a missing"}`))
-	if c.trapped("cat a missing", 100) || !c.trapped("cat a missing", 1000) {
-		t.Error("failing data must be shortened only when the host would cut it")
-	}
-}
-
-func TestAStaleReceiptDoesNotSpeakForALaterRun(t *testing.T) {
-	c := newTalk(t)
-	c.send(PreToolUse, c.use("Bash", `{"command":"make test"}`))
-	c.trapped("make test", 100) // and the user interrupts, so no event follows
-	later := c.use("Bash", `{"command":"make test"}`)
-	later.Error = "Exit code 2\nNo rule to make target"
-	if d := c.send(PostToolUseFailure, later); d.Context != "" || len(d.Entries) > 0 {
-		t.Errorf("%+v", d)
 	}
 }
 
@@ -226,7 +188,7 @@ func TestRunningAgainAfterAnEditIsNotARerun(t *testing.T) {
 		if !c.bash("go test -v", passes(100)) {
 			t.Fatal("ordinary work stops the digests")
 		}
-		c.use("Edit", `{"file_path":"/app/a.go"}`)
+		c.use(host.Other, conversation.Step{Kind: conversation.Edited, Path: "/app/a.go"})
 	}
 	for range 4 {
 		c.bash("go test -v 2>&1 | tail -300", passes(100))
@@ -235,7 +197,7 @@ func TestRunningAgainAfterAnEditIsNotARerun(t *testing.T) {
 	if saved != 7 || c.count(isBackoff) != 1 || c.bash("go test ./other", passes(100)) {
 		t.Errorf("%d savings in %+v", saved, c.entries)
 	}
-	if c.send(SessionStart, Event{Source: "compact"}); c.bash("go test ./third", passes(100)) {
+	if c.send(host.Start, host.Call{Origin: host.Compacted}); c.bash("go test ./third", passes(100)) {
 		t.Error("compaction ends the back-off")
 	}
 }
@@ -244,7 +206,7 @@ func TestViewsThatAreMostlyKeptDoNotBackOff(t *testing.T) {
 	c := newTalk(t)
 	for i := range 30 {
 		path := fmt.Sprintf("/app/f%d.go", i)
-		c.world.Files[path] = c.world.Files[bigFile]
+		c.files[path] = c.files[bigFile]
 		if c.read(path, 1, 0); i%3 == 0 {
 			c.read(path, 1, 0)
 		}
@@ -264,60 +226,33 @@ func TestPrintingAViewedFileIsAFetch(t *testing.T) {
 	}
 }
 
-func TestAFinishedTaskIsNeverPolled(t *testing.T) {
-	const path = "/tmp/claude-1/p/s/tasks/b1.output"
-	c := newTalk(t)
-	c.world.Files[path] = []byte("working\n")
-	refused := func(fields string) bool {
-		return c.send(PreToolUse, c.use("Read", `{"file_path":"`+path+`"`+fields+`}`)).Permission != ""
+func TestFailingDataIsShortenedOnlyWhenTheHostWouldCutIt(t *testing.T) {
+	if c := newTalk(t); c.fails("cat a missing", 100) || !c.fails("cat b missing", 1000) {
+		t.Errorf("%+v", c.entries)
 	}
-	if refused("") || !refused("") || refused(`,"offset":1`) {
+}
+
+func TestAFinishedTaskIsNeverPolled(t *testing.T) {
+	c := newTalk(t)
+	c.files["/b1.output"] = []byte("working\n")
+	refused := func(lines string, running bool) bool {
+		call := c.use(host.Read, conversation.Step{Kind: conversation.Read, Path: "/b1.output"})
+		call.File.Range, call.File.Task = lines, &host.Task{ID: "b1", Running: running}
+		return c.send(host.Before, call).Deny != ""
+	}
+	if refused("", true) || !refused("", true) || refused("from 1", true) {
 		t.Error("only a repeat of the same Read is polling")
 	}
-	if c.world.Ended["b1"] = true; refused(`,"offset":1`) {
+	if refused("from 1", false) {
 		t.Error("a finished task is refused")
 	}
 }
 
 func TestASecondRegistrationAddsNothing(t *testing.T) {
 	c := newTalk(t)
-	e := c.use("Bash", `{"command":"go test"}`)
-	e.Response = gjson.Parse(`{"stdout":` + quote(passes(100)) + `}`)
-	read := c.use("Read", `{"file_path":"`+bigFile+`"}`)
-	if c.send(PostToolUse, e).Output == nil || c.send(PostToolUse, e).Output != nil ||
-		c.send(PreToolUse, read).Limit == 0 || c.send(PreToolUse, read).Limit != 0 || len(c.entries) != 1 {
+	run, read := c.ran("go test", passes(100), 0), c.use(host.Read, conversation.Step{Kind: conversation.Read, Path: bigFile})
+	if c.send(host.After, run).Replace == nil || c.send(host.After, run).Replace != nil ||
+		c.send(host.Before, read).Limit == 0 || c.send(host.Before, read).Limit != 0 || len(c.entries) != 1 {
 		t.Errorf("%+v", c.entries)
 	}
-}
-
-func TestRepliesKeepUnknownFields(t *testing.T) {
-	text := "<digest>"
-	bash := Event{Name: PostToolUse, Tool: "Bash", Response: gjson.Parse(`{"new":[1],"stdout":"x","persistedOutputPath":"p","persistedOutputSize":9}`)}
-	read := Event{Name: PreToolUse, Tool: "Read", Input: gjson.Parse(`{"file_path":"f","new":true}`)}
-	gotBash, _ := Decision{Output: &text}.Reply(bash)
-	gotRead, _ := Decision{Limit: 7}.Reply(read)
-	nothing, _ := Decision{}.Reply(read)
-	if gjson.GetBytes(gotBash, "hookSpecificOutput.updatedToolOutput").Raw != `{"new":[1],"stdout":"<digest>"}` ||
-		string(gotRead) != `{"hookSpecificOutput":{"hookEventName":"PreToolUse","updatedInput":{"file_path":"f","new":true,"limit":7}}}`+"\n" || nothing != nil {
-		t.Errorf("%s%s%s", gotBash, gotRead, nothing)
-	}
-}
-
-// No payload makes a hook panic, allow a call or touch a command.
-func FuzzEvent(f *testing.F) {
-	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make | tail"}}`)
-	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"/app/big.go"}}`)
-	f.Add(`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"make"},"tool_response":{"stdout":` + quote(passes(30)) + `}}`)
-	f.Add(`{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","error":"[spillway] /spillway/00000000.log"}`)
-	f.Fuzz(func(t *testing.T, payload string) {
-		e, err := ParseEvent(payload)
-		if err != nil {
-			return
-		}
-		d, _ := newTalk(t).Handle(t.Context(), e)
-		reply, _ := d.Reply(e)
-		if reply != nil && !json.Valid(reply) || d.Permission == "allow" || e.Tool == "Bash" && (d.Permission != "" || d.Limit != 0) {
-			t.Errorf("%+v: %s", d, reply)
-		}
-	})
 }

@@ -1,182 +1,128 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/excerpt/outline"
+	"github.com/spillway-hook/spillway/internal/excerpt/view"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/outline"
-	"github.com/spillway-hook/spillway/internal/scout"
 	"github.com/spillway-hook/spillway/internal/secrets"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/spool"
-	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/internal/state"
+	"github.com/spillway-hook/spillway/internal/state/saved"
 )
 
-// limitNote goes out before the permission check, so it says nothing of the file.
-const limitNote = excerpt.Header + " This Read is limited to part of the file. If no view follows, repeat it for the whole file."
-
-// wholeRead reports whether a Read asks for no particular part.
-func wholeRead(e Event) bool {
-	given := func(name string) bool { return e.Input.Get(name).Type != gjson.Null }
-	return !given("offset") && !given("limit") && !given("pages")
-}
+// LimitNote goes out before the permission check, so it says nothing of the file.
+const LimitNote = excerpt.Header + " This Read is limited to part of the file. If no view follows, repeat it for the whole file."
 
 // beforeRead limits a whole Read of a large file to its head. The mark comes first: it guards
-// Write even if the event that adds the view never does.
-func (g Engine) beforeRead(ctx context.Context, e Event) (Decision, error) {
-	path := e.path()
-	task := taskOf(path)
-	if task == "" && !wholeRead(e) || spool.IsCopy(path) || filepath.Base(filepath.Dir(path)) == "tool-results" {
-		return Decision{}, nil
+// Write even if the event that adds the excerpt never comes.
+func (h *handler) beforeRead(ctx context.Context) error {
+	polling := h.File.Task != nil && h.File.Task.Running
+	if !polling && (h.File.Range != "" || h.File.Off || saved.IsCopy(h.File.Path)) {
+		return nil
 	}
-	f, err := g.World.Open(path)
-	if err != nil {
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, disk.ErrNotRegular) {
-			err = nil // the host will say so
-		}
-		return Decision{}, err
+	f, err := h.Files.Open(h.File.Path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, disk.ErrNotRegular) {
+		return nil // the host will say so
+	} else if err != nil {
+		return err
 	}
 	defer f.Close()
-	if task != "" && g.running(task, f) {
-		return g.poll(e, task, f.Size())
+	if polling {
+		return h.poll(f.Size())
 	}
-	if f.Size() < int64(g.Policy.Read.MinBytes) && len(g.Policy.Read.Always) == 0 || !wholeRead(e) || e.Input.Get("allow_large").Bool() ||
-		e.AgentID != "" && slices.Contains(g.Policy.Read.ExemptAgents, e.AgentType) || !g.may("Read", path) {
-		return Decision{}, nil
+	p := h.Policy()
+	small := f.Size() < int64(p.Read.MinBytes) && len(p.Read.Always) == 0
+	exempt := h.Agent != "" && slices.Contains(p.Read.ExemptAgents, h.AgentType)
+	if small || exempt || view.Excluded(h.File.Path, p.Project, p.Read) || !h.May(h.Call) {
+		return nil
 	}
-	name, _ := g.World.Resolve(path)
-	agent := g.Session.Agent(e.AgentID)
-	if _, seen := agent.Marks[name]; seen || secrets.IsSecretFile(name) {
-		return Decision{}, nil
+	name := h.Files.Name(h.File.Path)
+	if _, seen := h.agent().Marks[name]; seen || secrets.IsSecretFile(name) {
+		return nil
 	}
-	kind, head := g.plan(ctx, e, f)
-	if head == 0 || agent.Tallies[kind].Off && f.Size() <= host.ReadBytes {
-		return Decision{}, nil
+	mark := h.plan(ctx, f)
+	if mark.Head == 0 || h.agent().Tallies[mark.Kind].Off && f.Size() <= h.Host.Profile().ReadBytes {
+		return nil
 	}
-	var d Decision
-	err = g.Session.Update(e.AgentID, func(a *session.Agent) {
+	first := false
+	err = h.State.Update(h.Agent, func(a *state.Agent) {
 		if _, seen := a.Marks[name]; !seen {
-			a.Marks[name] = session.Mark{Kind: kind, Use: e.UseID}
-			d = Decision{Limit: head, Context: limitNote}
+			a.Marks[name], first = mark, true
 		}
 	})
-	if err != nil {
-		return Decision{}, err
+	if first && err == nil {
+		h.Limit, h.Note = mark.Head, LimitNote
 	}
-	return d, nil
+	return err
 }
 
-// plan returns what a file becomes and how many lines lead it; 0 leaves it alone.
-func (g Engine) plan(ctx context.Context, e Event, f File) (kind ledger.Kind, head int) {
-	start := readAt(f, 0, max(outline.HeadSize, transcript.HeadBytes))
-	request := g.viewRequest(e, start)
-	if reason := scout.Decide(request).Reason; reason == scout.Never || reason == scout.Secret {
-		return "", 0
-	}
-	large := f.Size() >= int64(g.Policy.Read.MinBytes)
-	text, _ := disk.Decode(start)
+// plan goes by a file's content to say what it becomes. A mark with no Head leaves it alone.
+func (h *handler) plan(ctx context.Context, f File) state.Mark {
+	mark := state.Mark{Kind: ledger.Log, Use: h.ID, Head: 1}
+	start := f.start(outline.HeadSize)
+	large := f.Size() >= int64(h.Policy().Read.MinBytes)
 	switch {
-	case large && transcript.IsRaw(start):
-		return ledger.Transcript, 1
-	case taskOf(request.Path) != "":
-		if result, err := g.digestFile(ctx, e, f, nil); !large || err != nil || result.Text == "" {
-			return "", 0
+	case large && h.Host.IsTranscript(start):
+		mark.Kind = ledger.Transcript
+	case h.File.Task != nil:
+		if result, err := h.digestFile(ctx, f, nil); !large || err != nil || result.Text == "" {
+			mark.Head = 0
 		}
-		return ledger.Log, 1
-	case large && outline.Classify(request.Path, text) == outline.Log:
-		return ledger.Log, 1
-	case f.Size() > scout.MaxFileBytes:
-		return "", 0
+	case large && outline.Classify(h.File.Path, start) == outline.Log:
+	case f.Size() > view.MaxFileBytes:
+		mark.Head = 0
+	default:
+		mark.Kind, mark.Head = ledger.View, view.Decide(h.viewRequest(f)).Head
 	}
-	request.Source = readAt(f, 0, f.Size())
-	if scout.Decide(request).Head == 0 {
-		return "", 0 // whatever the conversation says
-	}
-	request.Records = g.World.Records()
-	return ledger.View, scout.Decide(request).Head
+	return mark
 }
 
-func (g Engine) viewRequest(e Event, source []byte) scout.Request {
-	return scout.Request{Path: e.path(), Project: g.Project, Source: source, Policy: g.Policy.Read, Limits: g.World.Limits()}
-}
-
-// afterRead completes a limited Read, or accounts for one that fetches what an excerpt left out.
-func (g Engine) afterRead(ctx context.Context, e Event) (Decision, error) {
-	var d Decision
-	name, mark, marked := g.markOf(e)
-	if !spool.IsCopy(e.path()) && (!marked || mark.Whole) {
-		return d, nil
+// afterRead completes a limited Read, or counts one that fetches what an excerpt left out.
+func (h *handler) afterRead(ctx context.Context) error {
+	name, mark, marked := h.mark()
+	all := h.File.Range == ""
+	// Another hook's change to the input can win over the limit, and then the model has the whole file.
+	limited := marked && mark.Use == h.ID && mark.Lines == 0 && !all
+	fetches := !h.File.Failed && (marked && !mark.Whole || saved.IsCopy(h.File.Path))
+	if !limited && !fetches {
+		return nil
 	}
-	if first, err := g.claim(e); !first {
-		return d, err
+	if first, err := h.claim(); !first {
+		return err
 	}
-	if marked && limitedBy(e, mark) {
-		return g.deliver(ctx, e, name, mark.Kind)
+	if limited {
+		return h.deliver(ctx, name, mark)
 	}
-	got, shown := linesRead(e)
+	got := cmp.Or(h.File.Got, &host.Lines{Span: excerpt.Span{First: 1}})
 	if !marked {
-		d.fetched(ledger.Fetch{Kind: ledger.Digest, Chars: shown})
-		return d, nil
+		h.fetched(ledger.Fetch{Kind: ledger.Digest, Chars: got.Chars()})
+		return nil
 	}
-	d.fetched(ledger.Fetch{Kind: mark.Kind, Chars: shown, Whole: wholeRead(e)})
-	err := g.Session.Update(e.AgentID, func(a *session.Agent) {
+	h.fetched(ledger.Fetch{Kind: mark.Kind, Chars: got.Chars(), Whole: all})
+	return h.State.Update(h.Agent, func(a *state.Agent) {
 		mark := a.Marks[name]
-		mark.Seen = excerpt.Merge(append(mark.Seen, got))
-		if total := int(e.Response.Get("file.totalLines").Int()); mark.Lines == 0 {
-			mark.Lines = total
-		}
-		mark.Whole = wholeRead(e) || mark.Lines > 0 && excerpt.Covers(mark.Seen, excerpt.Span{First: 1, Last: mark.Lines})
-		a.Marks[name] = mark
-		if wholeRead(e) {
-			g.undone(&d, a, mark.Kind)
+		mark.See(got.Span)
+		mark.Lines = cmp.Or(mark.Lines, got.Total)
+		mark.Whole = all || mark.SeenAll()
+		if a.Marks[name] = mark; all {
+			h.undone(a, mark.Kind)
 		}
 	})
-	return d, err
 }
 
-// afterFailedRead handles a limited Read whose head the host refused, as it does one enormous
-// line. The event proves that the Read was allowed, so the excerpt can still follow.
-func (g Engine) afterFailedRead(ctx context.Context, e Event) (Decision, error) {
-	name, mark, marked := g.markOf(e)
-	if !marked || !limitedBy(e, mark) || e.Interrupted {
-		return Decision{}, nil
+// mark returns what the agent has seen of the call's file, if a Read of it was limited.
+func (h *handler) mark() (name string, mark state.Mark, ok bool) {
+	if len(h.agent().Marks) > 0 {
+		name = h.Files.Name(h.File.Path)
+		mark, ok = h.agent().Marks[name]
 	}
-	if first, err := g.claim(e); !first {
-		return Decision{}, err
-	}
-	return g.deliver(ctx, e, name, mark.Kind)
-}
-
-func (g Engine) markOf(e Event) (name string, mark session.Mark, ok bool) {
-	marks := g.Session.Agent(e.AgentID).Marks
-	if len(marks) == 0 {
-		return "", mark, false
-	}
-	name, _ = g.World.Resolve(e.path())
-	mark, ok = marks[name]
 	return name, mark, ok
-}
-
-// limitedBy reports whether e is the Read that left the mark. Another hook's change to the input
-// can win over the limit, and then the model has the whole file.
-func limitedBy(e Event, mark session.Mark) bool {
-	return mark.Use == e.UseID && mark.Lines == 0 && !wholeRead(e)
-}
-
-// linesRead returns the lines in a Read's result, and how many characters they take when numbered.
-func linesRead(e Event) (excerpt.Span, int) { return linesOf(e.Response.Get("file")) }
-
-func linesOf(file gjson.Result) (excerpt.Span, int) {
-	first := max(1, int(file.Get("startLine").Int()))
-	got := excerpt.Span{First: first, Last: first + int(file.Get("numLines").Int()) - 1}
-	return got, numberedChars(file.Get("content").Str, got)
 }

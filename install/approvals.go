@@ -1,14 +1,16 @@
 package install
 
 import (
-	"os/exec"
+	"context"
 	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/git"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -34,7 +36,7 @@ func (p *Plan) approve(scope settings.Scope, server string, cloud policy.Cloud, 
 			p.spareRules(file, slices.Concat(localRules(server), cloudRules(server)))
 		}
 	}
-	if err := p.allow(d, localRules(server)); err != nil || !p.env.spills(cloud) {
+	if err := p.allow(d, localRules(server)); err != nil || !cloud.MaySpill(p.env.Project) {
 		return err
 	}
 	if scope != settings.User || len(cloud.SpilloverProjects) > 0 {
@@ -71,11 +73,11 @@ func (p *Plan) noteUnignored() {
 
 // git returns the exit status of a git command in the project, or -1 if it did not run.
 func (e Env) git(args ...string) int {
-	cmd := exec.Command(proc.Find("git", e.Getenv("PATH")), append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = e.Project
+	runner := git.Runner{Path: proc.Find("git", e.Getenv("PATH"))}
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
-		cmd.Env = append(cmd.Env, name+"="+e.Getenv(name))
+		runner.Env = append(runner.Env, name+"="+e.Getenv(name))
 	}
+	cmd := runner.Command(context.Background(), e.Project, args...)
 	_ = cmd.Run()
 	return cmd.ProcessState.ExitCode()
 }
@@ -91,7 +93,7 @@ func (p *Plan) allow(d *document, rules []string) error {
 			continue
 		}
 		p.spare(d, "permissions", "allow")
-		if err := d.Append(settings.Quote(rule), "permissions", "allow"); err != nil {
+		if err := d.Append(jsonfile.Quote(rule), "permissions", "allow"); err != nil {
 			return err
 		}
 	}
@@ -102,7 +104,7 @@ func (p *Plan) allow(d *document, rules []string) error {
 func (p *Plan) spareRules(d *document, rules []string) {
 	for _, rule := range rules {
 		if allowed(d, rule) >= 0 {
-			p.memory.set(priorKey(d, rule), "allowed")
+			p.memory.Set(priorKey(d, rule), "allowed")
 		}
 	}
 }
@@ -111,7 +113,7 @@ func (p *Plan) spareRules(d *document, rules []string) {
 func (p *Plan) disallow(d *document, rules []string) error {
 	for _, rule := range rules {
 		i := allowed(d, rule)
-		if p.memory.take(priorKey(d, rule)) != "" || i < 0 {
+		if p.memory.Take(priorKey(d, rule)) != "" || i < 0 {
 			continue
 		}
 		if err := d.Delete("permissions", "allow", strconv.Itoa(i)); err != nil {

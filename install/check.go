@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 )
 
 // A Server is one registration of Spillway's MCP server.
@@ -46,12 +46,12 @@ func Registered(env Env) []settings.Scope {
 	hooks := settings.Load(env.Getenv, env.Project).Hooks
 	return slices.DeleteFunc(Scopes(), func(scope settings.Scope) bool {
 		file := settings.Path(env.Getenv, env.Project, scope)
-		return !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return h.Scope == scope && h.File == file && IsOurs(h) })
+		return !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return h.Scope == scope && h.File == file && h.IsOurs() })
 	})
 }
 
 func (e Env) hasPlugin() bool {
-	return slices.ContainsFunc(settings.Load(e.Getenv, e.Project).PluginHooks(), IsOurs)
+	return slices.ContainsFunc(settings.Load(e.Getenv, e.Project).PluginHooks(), settings.Hook.IsOurs)
 }
 
 // Gaps lists the events and tools, such as "PostToolUse Read", that the hooks of one file ought to
@@ -61,7 +61,7 @@ func Gaps(hooks []settings.Hook) []string {
 	for _, r := range registrations(hookProgram, DefaultServer) {
 		needed := []string{""}
 		if r.matcher != "" {
-			needed = slices.DeleteFunc(append(intercepted(), "Write"), func(tool string) bool { return !settings.Hook{Matcher: r.matcher}.Covers(tool) })
+			needed = slices.DeleteFunc(append(settings.Intercepted(), "Write"), func(tool string) bool { return !settings.Hook{Matcher: r.matcher}.Covers(tool) })
 		}
 		for _, tool := range needed {
 			if !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return h.Event == r.event && !h.Async && h.Covers(tool) }) {

@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/cloud/agy"
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -48,7 +49,7 @@ func (p *Plan) turnCloudOn(reach Reach) (policy.Cloud, error) {
 	case reach == AllProjects && len(cloud.SpilloverProjects) > 0:
 		cloud.SpilloverProjects = nil
 		edits = append(edits, [2]string{"cloud.spillover_projects", "[]"})
-	case reach == ThisProject && !p.env.spills(cloud):
+	case reach == ThisProject && !cloud.MaySpill(p.env.Project):
 		if !cloud.Spillover && len(cloud.SpilloverProjects) > 0 {
 			p.notef("cloud.spillover_projects was %s. That list is replaced, so that the cloud stays off there.", tomlList(cloud.SpilloverProjects))
 			cloud.SpilloverProjects = nil
@@ -87,8 +88,8 @@ func (p *Plan) editPolicy(edits [][2]string) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	before, _ := disk.Decode(old)
-	after, _ := disk.Decode(edited)
+	before := txt.Decode(old)
+	after := txt.Decode(edited)
 	p.texts = append(p.texts, change{path, string(before), string(after), func() error { return disk.Replace(path, edited, 0o600) }})
 	return nil
 }
@@ -96,13 +97,9 @@ func (p *Plan) editPolicy(edits [][2]string) error {
 func tomlList(items []string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
-		quoted[i] = settings.Quote(item)
+		quoted[i] = jsonfile.Quote(item)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
-func (e Env) spills(cloud policy.Cloud) bool {
-	return governor.New(governor.Config{Policy: cloud, Project: e.Project}).MaySpill()
 }
 
 // setAgyRules adds the read-only git commands to agy's own settings, or takes away those it added.
@@ -119,10 +116,10 @@ func (p *Plan) setAgyRules() error {
 	for _, line := range agy.GitLines() {
 		rule := "command(" + line + ")"
 		switch added := "added to agy " + rule; {
-		case p.undoing && p.memory.take(added) != "":
+		case p.undoing && p.memory.Take(added) != "":
 			rules = append(rules, rule)
 		case !p.undoing && allowed(d, rule) < 0:
-			p.memory.set(added, "yes")
+			p.memory.Set(added, "yes")
 			rules = append(rules, rule)
 		}
 	}

@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/testbed"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 func TestDryRunPrintsTheDiffAndWritesNothing(t *testing.T) {
@@ -27,7 +29,7 @@ func TestDryRunPrintsTheDiffAndWritesNothing(t *testing.T) {
 		}
 	}
 	u.wantFiles(before)
-	if len(recall(u.Getenv).facts) > 0 {
+	if disk.Exists(filepath.Join(policy.StateDir(u.Getenv), "install.json")) {
 		t.Error("a dry run was remembered")
 	}
 }
@@ -45,7 +47,7 @@ func TestMistakesChangeNothing(t *testing.T) {
 	before := u.files()
 	for line, want := range map[string]string{
 		"install": ".mcp.json: not valid JSON", "uninstall": ".mcp.json: not valid JSON", "install --scope managed": "unknown scope",
-		"install --cloud=yes": "--cloud=all", "install user": "unexpected argument",
+		"install --cloud=yes": "--cloud=all", "install user": `unknown command "user"`,
 	} {
 		if got := u.Hook("", strings.Fields(line)...); got.Status != 1 || !strings.Contains(got.Stderr, want) {
 			t.Errorf("%s: %+v", line, got)

@@ -7,7 +7,8 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
 )
 
 const (
@@ -22,9 +23,6 @@ const (
 	hookTimeout = 30
 )
 
-// intercepted lists the tools whose results Spillway may shorten.
-func intercepted() []string { return []string{"Bash", "Read"} }
-
 // A registration is the hook wanted for one event.
 type registration struct{ event, matcher, command string }
 
@@ -35,8 +33,8 @@ func registrations(program, server string) []registration {
 		servers = append(servers, server)
 	}
 	// With a wildcard the host takes the matcher for a pattern, and Write would match TodoWrite.
-	before := slices.Concat(intercepted(), []string{"Write", "mcp__(" + strings.Join(servers, "|") + ")__.*"})
-	after := strings.Join(intercepted(), "|")
+	before := slices.Concat(settings.Intercepted(), []string{"Write", "mcp__(" + strings.Join(servers, "|") + ")__.*"})
+	after := strings.Join(settings.Intercepted(), "|")
 	wanted := []registration{
 		{event: sessionStart}, {event: preToolUse, matcher: "^(" + strings.Join(before, "|") + ")$"},
 		{event: postToolUse, matcher: after}, {event: postFailure, matcher: after},
@@ -50,9 +48,9 @@ func registrations(program, server string) []registration {
 func (r registration) json() string {
 	group := "{}"
 	if r.matcher != "" {
-		group = with(group, "matcher", settings.Quote(r.matcher))
+		group = with(group, "matcher", jsonfile.Quote(r.matcher))
 	}
-	entry := with(`{"type":"command"}`, "command", settings.Quote(r.command))
+	entry := with(`{"type":"command"}`, "command", jsonfile.Quote(r.command))
 	return with(group, "hooks", "["+with(entry, "timeout", strconv.Itoa(hookTimeout))+"]")
 }
 
@@ -63,7 +61,7 @@ func with(object, key, raw string) string {
 }
 
 func ourHooks(d *document) []settings.Hook {
-	return slices.DeleteFunc(settings.HooksIn(d.Get("hooks"), d.Path, ""), func(h settings.Hook) bool { return !IsOurs(h) })
+	return slices.DeleteFunc(settings.HooksIn(d.Get("hooks"), d.Path, ""), func(h settings.Hook) bool { return !h.IsOurs() })
 }
 
 // setHooks makes Spillway's hooks in a file exactly those wanted. One that is already in the
@@ -80,7 +78,7 @@ func (p *Plan) setHooks(d *document, wanted []registration) error {
 		var err error
 		switch {
 		case i >= 0:
-			err = d.Set(settings.Quote(wanted[i].command), append(entry, "command")...)
+			err = d.Set(jsonfile.Quote(wanted[i].command), append(entry, "command")...)
 			wanted = slices.Delete(slices.Clone(wanted), i, i+1)
 		case len(d.Get(group...).Get("hooks").Array()) > 1:
 			err = d.Delete(entry...)

@@ -13,7 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
+	"github.com/spillway-hook/spillway/internal/state"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -106,7 +108,7 @@ func (u user) covered(event string) string {
 	tools := []string{"Bash", "Read", "Write", "TodoWrite", "Edit", "mcp__spillway__agy_status", "mcp__mine__agy_status"}
 	hooks := settings.Load(u.Getenv, u.Project).Hooks
 	return strings.Join(slices.DeleteFunc(tools, func(tool string) bool {
-		return !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return IsOurs(h) && h.Event == event && h.Covers(tool) })
+		return !slices.ContainsFunc(hooks, func(h settings.Hook) bool { return h.IsOurs() && h.Event == event && h.Covers(tool) })
 	}), " ")
 }
 
@@ -145,7 +147,7 @@ func TestPrivateScopesLeaveSharedFilesAlone(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(u.files())); !slices.Equal(got, want) {
 		t.Errorf("wrote %q, want %q", got, want)
 	}
-	command := settings.Quote(u.program(serverProgram))
+	command := jsonfile.Quote(u.program(serverProgram))
 	u.want("../config/.claude.json", "mcpServers.spillway.command", command)
 	u.want("../config/.claude.json", "projects."+gjson.Escape(filepath.ToSlash(u.Project))+".mcpServers.spillway.command", command)
 	wantNote(t, u.run(Uninstall, Options{Scope: settings.User}), "uninstall --scope local")
@@ -165,7 +167,7 @@ func TestOffPathIsExplained(t *testing.T) {
 	u := newUser(t)
 	u.Setenv("PATH", "")
 	wantNote(t, u.run(Install, Options{}), "not on PATH")
-	u.want(".mcp.json", "mcpServers.spillway.command", settings.Quote(u.program(serverProgram)))
+	u.want(".mcp.json", "mcpServers.spillway.command", jsonfile.Quote(u.program(serverProgram)))
 
 	u.Setenv("PATH", u.bin)
 	u.run(Install, Options{})
@@ -232,18 +234,18 @@ func TestOverlapWaitsForConfirmation(t *testing.T) {
 	u := newUser(t)
 	u.Write(userFile, maskingHook)
 	wantNote(t, u.run(Install, Options{}), "leaves Bash alone")
-	if found := Overlaps(u.Getenv, u.Project); len(found) != 1 || found[0].Tool != "Bash" {
+	if found := overlaps(u.Getenv, u.Project); len(found) != 1 || found[0].Tool != "Bash" {
 		t.Errorf("before confirming: %v", found)
 	}
 
 	u.run(Install, Options{AllowOverlap: true})
 	u.run(Install, Options{})
-	if got := u.covered(postToolUse); got != "Bash Read" || len(Overlaps(u.Getenv, u.Project)) > 0 {
+	if got := u.covered(postToolUse); got != "Bash Read" || len(overlaps(u.Getenv, u.Project)) > 0 {
 		t.Errorf("after confirming, covers %s", got)
 	}
 
 	u.Write(userFile, strings.Replace(maskingHook, "mask", "mask --all", 1))
-	if found := Overlaps(u.Getenv, u.Project); len(found) != 1 || found[0].Tool != "Bash" {
+	if found := overlaps(u.Getenv, u.Project); len(found) != 1 || found[0].Tool != "Bash" {
 		t.Errorf("a changed hook gives %v", found)
 	}
 }
@@ -253,7 +255,7 @@ func TestConfirmationDoesNotTravelWithARepository(t *testing.T) {
 	author.Write(sharedFile, maskingHook)
 	author.run(Install, Options{AllowOverlap: true})
 	cloner.Write(sharedFile, author.Read(sharedFile))
-	if len(Overlaps(cloner.Getenv, cloner.Project)) != 1 || len(Overlaps(author.Getenv, cloner.Project)) != 1 {
+	if len(overlaps(cloner.Getenv, cloner.Project)) != 1 || len(overlaps(author.Getenv, cloner.Project)) != 1 {
 		t.Error("the confirmation holds for another user, or in another project")
 	}
 }
@@ -368,4 +370,9 @@ func TestPluginHasTheSameHooks(t *testing.T) {
 	if plugin := u.Read(filepath.Join(testbed.Root(), "hooks", "hooks.json")); strings.ReplaceAll(plugin, "\r", "") != u.Read(sharedFile) {
 		t.Errorf("hooks/hooks.json should be:\n%s", u.Read(sharedFile))
 	}
+}
+
+func overlaps(getenv func(string) string, project string) []settings.Overlap {
+	s := settings.Load(getenv, project)
+	return s.Overlaps(s.AllHooks(), state.ReadNotes(policy.Load(policy.Source{Getenv: getenv, Project: project}).StateDir))
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -19,9 +20,9 @@ func Remaining(env Env, scope settings.Scope) string {
 	for _, project := range env.projects() {
 		there := Env{Getenv: env.Getenv, Project: project}
 		host := settings.Load(env.Getenv, project)
-		for _, hook := range slices.Concat(host.Hooks, host.PluginHooks()) {
+		for _, hook := range host.AllHooks() {
 			switch {
-			case !IsOurs(hook) || sameFile(hook.File, leaving):
+			case !hook.IsOurs() || sameFile(hook.File, leaving):
 			case hook.Plugin != "":
 				return "the plugin " + hook.Plugin
 			default:
@@ -42,7 +43,7 @@ func Remaining(env Env, scope settings.Scope) string {
 func (e Env) projects() []string {
 	known := map[string]bool{}
 	file, _ := e.serverPlace(settings.User)
-	if d, err := settings.Open(file); err == nil {
+	if d, err := jsonfile.Open(file); err == nil {
 		for project := range d.Get("projects").ForEach {
 			known[filepath.FromSlash(project.Str)] = true
 		}

@@ -6,14 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/settings"
-	"github.com/spillway-hook/spillway/internal/spool"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
+	"github.com/spillway-hook/spillway/internal/state/saved"
 	"github.com/spillway-hook/spillway/policy"
 )
 
 func (u user) saveOutput() (exists func() bool) {
-	path, err := spool.Spool{Root: host.TempRoot(u.Getenv), Project: "p", Session: "s"}.Save(strings.NewReader("token"))
+	path, err := saved.Folder{Root: environ.TempRoot(u.Getenv), Project: "p", Session: "s"}.Save(strings.NewReader("token"))
 	if err != nil {
 		u.T.Fatal(err)
 	}
@@ -58,13 +59,13 @@ func TestSavedOutputStaysForAnotherRegistration(t *testing.T) {
 		"a project in the ledger": func(u user) (user, settings.Scope) {
 			other := u.in("other")
 			other.run(Install, Options{NoServer: true})
-			other.Hook(`{"hook_event_name":"SessionStart","session_id":"s","cwd":` + settings.Quote(other.Project) + `}`)
+			other.Hook(`{"hook_event_name":"SessionStart","session_id":"s","cwd":` + jsonfile.Quote(other.Project) + `}`)
 			return other, settings.Project
 		},
 		"only a server, in a project that Claude Code knows": func(u user) (user, settings.Scope) {
 			other := u.in("other")
 			other.Write(".mcp.json", `{"mcpServers":{"spillway":{"command":"spillway-mcp"}}}`)
-			u.Write("../home/.claude.json", `{"projects":{`+settings.Quote(other.Project)+`:{}}}`)
+			u.Write("../home/.claude.json", `{"projects":{`+jsonfile.Quote(other.Project)+`:{}}}`)
 			return other, settings.Project
 		},
 	} {

@@ -3,30 +3,24 @@ package install
 import (
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/shell"
 )
 
 const (
 	hookProgram   = "spillway-hook"
 	serverProgram = "spillway-mcp"
 
-	runFromPath = "if command -v " + hookProgram + " >/dev/null; then " + hookProgram
-	// lineEnd hides any failure. Status 2, which a crashed Go runtime and a damaged file both give,
-	// makes Claude Code block the tool call, and Copilot, which runs the same line, denies it on 1.
-	lineEnd = "; fi || true"
-
 	missingHint = "Spillway is registered here, but spillway-hook is not on PATH, so it does nothing. " +
 		"To use it, run CGO_ENABLED=0 go install ./cmd/... in a checkout of github.com/spillway-hook/spillway and put the programs on PATH."
 )
 
-// hookLine is the command registered for an event. It is POSIX shell, and passes no arguments,
-// which Claude Code 2.1.61 would drop. It runs program, or failing that the one on PATH. With
+// hookLine is the command registered for an event. It is POSIX shell.
+// It runs program, or failing that the one on PATH. With
 // neither it reads the event, so that the host sees no broken pipe, and says nothing but a hint
 // when a conversation opens in Claude Code, whose variable then names the event's conversation.
 func hookLine(event, program string) string {
@@ -35,11 +29,11 @@ func hookLine(event, program string) string {
 		otherwise = `grep -F "\"session_id\":\"$CLAUDE_CODE_SESSION_ID\"" | grep -Ev '"(clear|compact)"' >/dev/null && ` +
 			`echo '{"systemMessage":"` + missingHint + `"}'`
 	}
-	line := runFromPath + "; else " + otherwise + lineEnd
+	line := settings.LineStart + "; else " + otherwise + settings.LineEnd
 	if program == hookProgram {
 		return line
 	}
-	quoted := "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'"
+	quoted := shell.Quote(filepath.ToSlash(program))
 	return "if [ -x " + quoted + " ]; then " + quoted + "; el" + line
 }
 
@@ -52,28 +46,6 @@ func ProgramOf(hook settings.Hook) (string, bool) {
 		program = strings.ReplaceAll(quoted, "\x00", "'")
 	}
 	return program, hook.Command == hookLine(hook.Event, program)
-}
-
-// byHand matches the program alone, as someone who registers it by hand would write it: as one
-// word, in quotes, or as a full path whose spaces they forgot to quote.
-var byHand = sync.OnceValue(func() *regexp.Regexp {
-	const name = `spillway-hook(?:\.exe)?`
-	return regexp.MustCompile(`^(?:(?:[^\s;&|'"]*[/\\])?` + name + `|["'](?:[^;&|'"]*[/\\])?` + name + `["']|` +
-		`(?:/|\w:[/\\])(?:[^\s;&|'"]| [\pL\d(])*[/\\]` + name + `)$`)
-})
-
-// IsOurs reports whether a hook runs Spillway and nothing else.
-func IsOurs(hook settings.Hook) bool {
-	line := strings.TrimSpace(hook.Command)
-	switch {
-	case len(hook.Args) > 0 || !strings.Contains(line, hookProgram):
-		return false
-	case strings.Contains(line, runFromPath+"; else "):
-		return strings.HasPrefix(line, "if ") && strings.HasSuffix(line, lineEnd)
-	case strings.Contains(line, runFromPath+" || exit 1; else "): // as earlier versions wrote it
-		return strings.HasPrefix(line, "if ") && strings.HasSuffix(line, "; fi")
-	}
-	return byHand().MatchString(line)
 }
 
 // locate returns how a file of the given scope should name a program, or "" if there is none. A

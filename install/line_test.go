@@ -10,7 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
@@ -61,14 +62,14 @@ func TestALineThatExitsOneIsUpdatedAndRemoved(t *testing.T) {
 	for _, old := range []string{bare, "if [ -x '/a b/spillway-hook' ]; then '/a b/spillway-hook' || exit 1; el" + bare} {
 		u := newUser(t)
 		before := u.files()
-		file := `{"hooks":{"PostToolUse":[{"matcher":"Bash|Read","hooks":[{"type":"command","command":` + settings.Quote(old) + `}]}]}}`
+		file := `{"hooks":{"PostToolUse":[{"matcher":"Bash|Read","hooks":[{"type":"command","command":` + jsonfile.Quote(old) + `}]}]}}`
 		u.Write(sharedFile, file)
 		u.run(Uninstall, Options{})
 		u.wantFiles(before)
 
 		u.Write(sharedFile, file)
 		u.run(Install, Options{})
-		u.want(sharedFile, "hooks.PostToolUse.#.hooks.#.command", "[["+settings.Quote(hookLine(postToolUse, hookProgram))+"]]")
+		u.want(sharedFile, "hooks.PostToolUse.#.hooks.#.command", "[["+jsonfile.Quote(hookLine(postToolUse, hookProgram))+"]]")
 		if strings.Contains(u.Read(sharedFile), "exit 1") {
 			t.Error(u.Read(sharedFile))
 		}
@@ -103,7 +104,7 @@ func TestIsOurs(t *testing.T) {
 		"spillway-hook stats": false, "my-spillway-hook": false, "/opt/spillway-hook/audit": false,
 		"mask | spillway-hook": false, "nice /bin/spillway-hook": false, hookLine(postToolUse, hookProgram) + " | mask": false,
 	} {
-		if got := IsOurs(settings.Hook{Command: line}); got != want {
+		if got := (settings.Hook{Command: line}).IsOurs(); got != want {
 			t.Errorf("IsOurs(%s) = %v", line, got)
 		}
 	}
@@ -117,8 +118,8 @@ func FuzzProgramOf(f *testing.F) {
 	f.Fuzz(func(t *testing.T, program string) {
 		program = strings.ReplaceAll(program, "\x00", "") // no path has one
 		hook := settings.Hook{Event: sessionStart, Command: hookLine(sessionStart, program)}
-		if got, exact := ProgramOf(hook); !IsOurs(hook) || !exact || got != program {
-			t.Errorf("ours %v, exact %v, program %q", IsOurs(hook), exact, got)
+		if got, exact := ProgramOf(hook); !hook.IsOurs() || !exact || got != program {
+			t.Errorf("ours %v, exact %v, program %q", hook.IsOurs(), exact, got)
 		}
 	})
 }

@@ -16,9 +16,12 @@ import (
 
 	udiff "github.com/aymanbagabas/go-udiff"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
+	"github.com/spillway-hook/spillway/internal/state"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -36,7 +39,7 @@ type Plan struct {
 	Notes []string
 
 	env     Env
-	memory  *memory
+	memory  *state.Notes
 	docs    []*document
 	texts   []change
 	undoing bool
@@ -44,7 +47,7 @@ type Plan struct {
 
 // A document is an open JSON file that the plan may have edited.
 type document struct {
-	*settings.Document
+	*jsonfile.Document
 	mode    fs.FileMode // if it is new
 	discard bool        // it holds nothing any more
 }
@@ -59,7 +62,7 @@ type change struct {
 // newPlan does not let the project's settings say where the memory is.
 func newPlan(env Env) *Plan {
 	loaded := policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project})
-	return &Plan{env: env, memory: recall(loaded.Getenv)}
+	return &Plan{env: env, memory: state.ReadNotes(loaded.StateDir)}
 }
 
 func (p *Plan) notef(format string, args ...any) {
@@ -78,7 +81,7 @@ func (p *Plan) open(path string, mode fs.FileMode) (*document, error) {
 			return d, nil
 		}
 	}
-	opened, err := settings.Open(path)
+	opened, err := jsonfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +150,7 @@ func (p *Plan) Diff() string {
 		}
 		diff.WriteString(udiff.Unified(from, to, c.before, c.after))
 	}
-	return excerpt.Printable(strings.ReplaceAll(diff.String(), "\r\n", "\n"))
+	return txt.Printable(strings.ReplaceAll(diff.String(), "\r\n", "\n"))
 }
 
 // Apply makes the changes, and names each on out. Every file is replaced in one step, so after an
@@ -155,7 +158,7 @@ func (p *Plan) Diff() string {
 func (p *Plan) Apply(out io.Writer) error {
 	// What is needed to undo a change is on disk for as long as the change may be.
 	if !p.undoing {
-		if err := p.memory.save(); err != nil {
+		if err := p.memory.Save(); err != nil {
 			return err
 		}
 	}
@@ -170,20 +173,20 @@ func (p *Plan) Apply(out io.Writer) error {
 			verb = "Removed"
 			p.removeEmptyFolders(filepath.Dir(c.path))
 		}
-		fmt.Fprintln(out, verb, excerpt.Printable(p.name(c.path)))
+		fmt.Fprintln(out, verb, txt.Printable(p.name(c.path)))
 	}
-	return p.memory.save()
+	return p.memory.Save()
 }
 
 // WriteNotes prints the notes, a paragraph each.
 func (p *Plan) WriteNotes(out io.Writer) {
 	for _, note := range p.Notes {
-		fmt.Fprintf(out, "\n%s\n", excerpt.Printable(note))
+		fmt.Fprintf(out, "\n%s\n", txt.Printable(note))
 	}
 }
 
 func (p *Plan) removeEmptyFolders(dir string) {
-	keep := []string{p.env.Project, settings.Home(p.env.Getenv), host.ConfigDir(p.env.Getenv)}
+	keep := []string{p.env.Project, settings.Home(p.env.Getenv), environ.ConfigDir(p.env.Getenv)}
 	for ; !slices.Contains(keep, dir); dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
 			return
@@ -193,8 +196,8 @@ func (p *Plan) removeEmptyFolders(dir string) {
 
 // name shortens the path of a file in the project.
 func (p *Plan) name(path string) string {
-	if relative, err := filepath.Rel(p.env.Project, path); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
+	if name, ok := disk.Below(p.env.Project, path); ok {
+		return name
 	}
 	return path
 }

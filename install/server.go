@@ -10,7 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/git"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
 )
 
 // The usual names of the MCP server. Permission rules spell its tools mcp__<name>__<tool>.
@@ -33,7 +35,7 @@ func (e Env) serverPlace(scope settings.Scope) (string, []string) {
 		file = filepath.Join(dir, ".claude.json")
 	}
 	if scope == settings.Local {
-		return file, []string{"projects", filepath.ToSlash(settings.MainCheckout(disk.Resolved(e.Project))), "mcpServers"}
+		return file, []string{"projects", filepath.ToSlash(git.MainCheckout(disk.Resolved(e.Project))), "mcpServers"}
 	}
 	return file, []string{"mcpServers"}
 }
@@ -84,13 +86,13 @@ func (p *Plan) setServer(l serverList, name, program string) error {
 	switch {
 	case !old.Exists():
 		p.spare(l.document, l.keys...)
-		err = l.Set(with(with(`{"type":"stdio"}`, "command", settings.Quote(program)), "timeout", "600000"), l.at(name)...)
+		err = l.Set(with(with(`{"type":"stdio"}`, "command", jsonfile.Quote(program)), "timeout", "600000"), l.at(name)...)
 	case slices.Contains(l.ours(), name):
-		err = l.Set(settings.Quote(program), l.at(name, "command")...)
+		err = l.Set(jsonfile.Quote(program), l.at(name, "command")...)
 	case name == NodeServer && old.Get("command").Exists():
-		p.memory.set(priorKey(l.document, l.at(name)...), old.Raw)
+		p.memory.Set(priorKey(l.document, l.at(name)...), old.Raw)
 		p.notef("Spillway takes the place of the Node server %s, with its variables. Uninstalling puts it back.", name)
-		if err = l.Set(settings.Quote(program), l.at(name, "command")...); err == nil {
+		if err = l.Set(jsonfile.Quote(program), l.at(name, "command")...); err == nil {
 			err = l.Delete(l.at(name, "args")...)
 		}
 	default:
@@ -106,14 +108,14 @@ func (p *Plan) setServer(l serverList, name, program string) error {
 		if sets != "" {
 			value = sets + ",jobs"
 		}
-		err = l.Set(settings.Quote(value), keys...)
+		err = l.Set(jsonfile.Quote(value), keys...)
 	}
 	return err
 }
 
 // removeServer deletes an entry, or puts back the one that it replaced.
 func (p *Plan) removeServer(l serverList, name string) error {
-	if old := p.memory.take(priorKey(l.document, l.at(name)...)); old != "" {
+	if old := p.memory.Take(priorKey(l.document, l.at(name)...)); old != "" {
 		return l.Set(old, l.at(name)...)
 	}
 	if err := l.Delete(l.at(name)...); err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 )
 
 // The plugin offers the same file.

@@ -11,8 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 )
 
 // object draws a JSON object of some of the members, in any order.
@@ -40,7 +39,7 @@ func asSaved(t *rapid.T, text string) string {
 		text = laid.String()
 	}
 	text = strings.ReplaceAll(text+oneOf(t, "", "\n"), "\n", oneOf(t, "\n", "\r\n"))
-	return string(rapid.SampledFrom([]disk.Encoding{disk.UTF8, disk.UTF8BOM, disk.UTF16LE}).Draw(t, "encoding").Encode([]byte(text)))
+	return rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark") + text
 }
 
 func TestUninstallUndoesInstall(t *testing.T) {

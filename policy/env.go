@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // readEnv applies the variables, and reports whether those about the cloud were all understood.
@@ -64,9 +65,9 @@ func readSharedSettings(getenv func(string) string, project string) sharedSettin
 	}
 	dir := filepath.Join(project, ".claude")
 	data, _ := disk.Read(filepath.Join(dir, "settings.json"), limit) // with no file there are no variables
-	data, _ = disk.Decode(data)
+	data = txt.Decode(data)
 	s := sharedSettings(bytes.ToUpper(unescape(data)))
-	if dir == host.ConfigDir(s.hide(getenv)) {
+	if dir == environ.ConfigDir(s.hide(getenv)) {
 		return nil // started in the home folder: these are the user's own settings
 	}
 	return s

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -32,7 +32,7 @@ func (l *Loaded) readFile(path string, trusted bool) (cloudIsSound bool) {
 		l.Problems = append(l.Problems, Problem{Where: path, Message: "cannot be read, so it is ignored: " + err.Error()})
 		return false
 	}
-	data, _ = disk.Decode(data)
+	data = txt.Decode(data)
 	var sections map[string]toml.Primitive
 	md, err := toml.Decode(withoutComments(data), &sections)
 	if err != nil {
@@ -85,7 +85,7 @@ func syntaxProblem(path string, data []byte, err error) Problem {
 		line = lines[p.Line-1]
 	}
 	switch {
-	case bytes.IndexByte(data, 0) >= 0 || !utf8.ValidString(line):
+	case bytes.IndexByte(data, 0) >= 0:
 		p.Message = "is not UTF-8 text; save it as UTF-8"
 	case strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
 		p.Message = "ends its lines with a bare carriage return; save it with LF or CRLF line ends"

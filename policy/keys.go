@@ -3,6 +3,8 @@ package policy
 import (
 	"strings"
 	"time"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // reach says what an untrusted layer may do with a key.
@@ -124,29 +126,10 @@ func nearest(keys []key, name string) string {
 	lastWord := func(s string) string { return s[strings.LastIndexByte(s, '.')+1:] }
 	best, least := "", 0
 	for _, k := range keys {
-		d := distance(name, k.name) + 2*distance(lastWord(name), lastWord(k.name))
+		d := levenshtein.ComputeDistance(name, k.name) + 2*levenshtein.ComputeDistance(lastWord(name), lastWord(k.name))
 		if best == "" || d < least {
 			best, least = k.name, d
 		}
 	}
 	return best
-}
-
-// distance counts the single-byte edits between a and b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -19,6 +19,9 @@ type Source struct {
 type Loaded struct {
 	Policy
 	Problems []Problem
+	Project  string // the project's folder
+	// StateDir is the folder of the ledger and other lasting state, or "" with no home folder.
+	StateDir string
 	// Getenv is the source's, less what the project may not decide, such as where the user's
 	// folders are. Use it for any variable that names a server, a program or a folder.
 	Getenv  func(string) string
@@ -58,6 +61,7 @@ func Load(src Source) Loaded {
 		shared = readSharedSettings(src.Getenv, src.Project)
 		l.Getenv = shared.hide(src.Getenv)
 	}
+	l.Project, l.StateDir = src.Project, StateDir(l.Getenv)
 	userFile, cloudIsSound := UserFile(l.Getenv), true
 	if userFile != "" {
 		cloudIsSound = l.readFile(userFile, true)

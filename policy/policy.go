@@ -6,7 +6,13 @@
 // in [Loaded.Problems]. spillway.toml.example explains every key.
 package policy
 
-import "time"
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/disk"
+)
 
 // A Policy holds every setting.
 type Policy struct {
@@ -108,6 +114,14 @@ type Cloud struct {
 	HandoverPercent   int
 	// The tiers to which the local tools spill over.
 	ScoutTier, TriageTier, DraftTier string
+}
+
+// MaySpill reports whether the user lets local work in a project go to the cloud.
+func (c Cloud) MaySpill(project string) bool {
+	listed := func(dir string) bool {
+		return filepath.IsAbs(dir) && disk.Within(disk.Resolved(dir), disk.Resolved(project))
+	}
+	return c.Enabled && c.Spillover && (len(c.SpilloverProjects) == 0 || slices.ContainsFunc(c.SpilloverProjects, listed))
 }
 
 // IDE names the editor in which diffs and cited lines open.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -8,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/testbed"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 type layers struct {
@@ -186,14 +187,17 @@ func TestAMistakeCostsOnlyItsKeyUnlessItMayLimitTheCloud(t *testing.T) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const file = "# café\r\n[bash]\r\nnever = [\"a b\", ] # why\r\nmin_lines = 7"
-	for _, encoding := range []disk.Encoding{disk.UTF8, disk.UTF8BOM, disk.UTF16LE, disk.UTF16BE} {
-		saved := encoding.Encode([]byte(file))
-		if l := load(t, layers{user: string(saved)}); len(l.Problems) > 0 || l.Bash.MinLines != 7 {
-			t.Errorf("encoding %d: %v", encoding, l.Problems)
+	for _, saved := range []string{file, "\ufeff" + file, testbed.UTF16(file)} {
+		if l := load(t, layers{user: saved}); len(l.Problems) > 0 || l.Bash.MinLines != 7 {
+			t.Errorf("%q: %v", saved, l.Problems)
 		}
-		got, err := Edit(saved, "bash.min_lines", "8")
-		if want := encoding.Encode([]byte(strings.Replace(file, "7", "8\r\n", 1))); err != nil || string(got) != string(want) {
-			t.Errorf("encoding %d: %q, %v", encoding, got, err)
+		got, err := Edit([]byte(saved), "bash.min_lines", "8")
+		if saved == testbed.UTF16(file) {
+			if !errors.Is(err, txt.ErrNotUTF8) {
+				t.Errorf("editing UTF-16: %v", err)
+			}
+		} else if err != nil || string(got) != strings.Replace(saved, "7", "8\r\n", 1) {
+			t.Errorf("%q: %q, %v", saved, got, err)
 		}
 	}
 	if l := load(t, layers{user: "# caf\xe9\nbash.min_lines = 7"}); l.Bash.MinLines != 7 {

@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // Set gives a key a value in the policy file at path, which it creates if need be.
@@ -23,7 +24,7 @@ func Set(path, key, value string) error {
 	return disk.Replace(path, data, 0o600)
 }
 
-// Edit returns a policy file with one key changed. Comments, order, line ends and encoding stay.
+// Edit returns a policy file with one key changed. Comments, order, line ends and a byte order mark stay.
 // The value is written as in a variable: a list is "a, b" or a TOML array. One tier of a table is
 // named like "cloud.weights.flash-low".
 func Edit(file []byte, key, value string) ([]byte, error) {
@@ -31,7 +32,7 @@ func Edit(file []byte, key, value string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, encoding := disk.Decode(file)
+	data := txt.Decode(file)
 	var doc map[string]toml.Primitive
 	if _, err := toml.Decode(withoutComments(data), &doc); err != nil {
 		p := syntaxProblem("", data, err)
@@ -45,7 +46,10 @@ func Edit(file []byte, key, value string) ([]byte, error) {
 	if md, err := toml.Decode(withoutComments([]byte(text)), &doc); err != nil || !md.IsDefined(strings.Split(key, ".")...) {
 		return nil, fmt.Errorf("%s is part of a table written in a form that cannot be edited; change it by hand", key)
 	}
-	return encoding.Encode([]byte(text)), nil
+	if file, err = txt.Rewrite(file, []byte(text)); err != nil {
+		return nil, fmt.Errorf("the file %w", err)
+	}
+	return file, nil
 }
 
 // ProjectMay reports whether a project's file may give key this value.

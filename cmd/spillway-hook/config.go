@@ -2,36 +2,48 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"path/filepath"
 	"text/tabwriter"
 
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
 	"github.com/spillway-hook/spillway/policy"
 )
 
-func configCommands() []command {
-	return []command{{
-		name: "config", operands: "show | check | set KEY VALUE",
-		summary: "show, check or change the policy",
-		details: "show prints each value and where it came from. check reports mistakes and what was ignored.\n" +
-			"set changes one key and keeps the file's comments. A list is \"a, b\" or a TOML array.",
-		example: "spillway-hook config set bash.never 'terraform plan, make docs'\nspillway-hook config check",
-		setup: func(flags *flag.FlagSet) action {
-			scope := flags.String("scope", "user", "the `file` that set changes: user or project")
-			return func(w world, operands []string) error {
-				switch n := len(operands); {
-				case n == 1 && operands[0] == "show":
-					return showConfig(w)
-				case n == 1 && operands[0] == "check":
-					return checkConfig(w)
-				case n == 3 && operands[0] == "set":
-					return setConfig(w, *scope, operands[1], operands[2])
-				}
-				return errors.New("config takes show, check, or set KEY VALUE; see spillway-hook config --help")
-			}
+func (w world) configCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "config",
+		Short:   "Show, check or change the policy",
+		Example: "spillway-hook config set bash.never 'terraform plan, make docs'\nspillway-hook config check",
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("config takes show, check, or set KEY VALUE; see spillway-hook config --help")
 		},
-	}}
+	}
+	scope := c.PersistentFlags().String("scope", "user", "the `file` that set changes: user or project")
+	cli.Choices(c, "scope", "user", "project")
+	c.AddCommand(&cobra.Command{
+		Use: "show", Short: "Print each value and where it came from", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return showConfig(w) },
+	}, &cobra.Command{
+		Use: "check", Short: "Report mistakes and what was ignored", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return checkConfig(w) },
+	}, &cobra.Command{
+		Use: "set KEY VALUE", Short: "Change one key and keep the file's comments", Long: `A list is "a, b" or a TOML array.`,
+		Args: cobra.ExactArgs(2), ValidArgsFunction: w.completeKey,
+		RunE: func(_ *cobra.Command, operands []string) error { return setConfig(w, *scope, operands[0], operands[1]) },
+	})
+	return c
+}
+
+func (w world) completeKey(_ *cobra.Command, before []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
+	if len(before) == 0 {
+		for _, s := range w.policy().Settings() {
+			keys = append(keys, s.Key)
+		}
+	}
+	return keys, cobra.ShellCompDirectiveNoFileComp
 }
 
 func showConfig(w world) error {
@@ -66,7 +78,7 @@ func checkConfig(w world) error {
 		fmt.Fprintln(w.stdout, p)
 	}
 	if len(problems) > 0 {
-		return errReported
+		return cli.ErrReported
 	}
 	_, err := fmt.Fprintln(w.stdout, "The policy has no mistakes, and nothing in it is ignored.")
 	return err

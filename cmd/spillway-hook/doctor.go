@@ -2,24 +2,27 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
 	"github.com/spillway-hook/spillway/internal/doctor"
 )
 
-func doctorCommands() []command {
-	return []command{{
-		name: "doctor", summary: "check each layer by running it, and say how to mend it",
-		details: "It runs the registered hook lines and MCP server on made-up input, in a scratch folder.\n" +
+func (w world) doctorCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check each layer by running it, and say how to mend it",
+		Long: "It runs the registered hook lines and MCP server on made-up input, in a scratch folder.\n" +
 			"It undoes a draft or an edit that a killed server left half done.\n" +
 			"The status is 1 if there is a problem. A warning leaves it 0.",
-		example: "spillway-hook doctor --fix",
-		setup: func(flags *flag.FlagSet) action {
-			fix := flags.Bool("fix", false, "repair the registration first")
-			return func(w world, _ []string) error { return runDoctor(w, *fix) }
-		},
-	}}
+		Example: "spillway-hook doctor --fix",
+		Args:    cobra.NoArgs,
+	}
+	fix := c.Flags().Bool("fix", false, "repair the registration first")
+	c.RunE = func(_ *cobra.Command, _ []string) error { return runDoctor(w, *fix) }
+	return c
 }
 
 func runDoctor(w world, fix bool) error {
@@ -38,7 +41,7 @@ func runDoctor(w world, fix bool) error {
 	report := doctor.Examine(ctx, env, w.now())
 	fmt.Fprint(w.stdout, report.Render(w.colour()))
 	if !report.OK() {
-		return errReported
+		return cli.ErrReported
 	}
 	return nil
 }

@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spillway-hook/spillway/hooks"
 	"github.com/spillway-hook/spillway/internal/e2e"
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -31,7 +31,7 @@ func TestBadPayloadsChangeNothing(t *testing.T) {
 		`{"hook_event_name":"Tomorrow"}`, `{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":7}`,
 		`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":null,"tool_response":"text"}`,
 		s.bash(strings.Repeat("$(", 300_000))("PreToolUse", ""),
-		s.bash("go test")("PostToolUse", printed(strings.Repeat("x\n", hooks.MaxEventBytes/2))),
+		s.bash("go test")("PostToolUse", printed(strings.Repeat("x\n", claude.MaxEventBytes/2))),
 	} {
 		if reply := s.send(payload); reply.Exists() {
 			t.Errorf("%.60q: %.200s", payload, reply.Raw)
@@ -76,7 +76,7 @@ func (s *stand) stillDigests() {
 
 func TestATempFolderSwappedForASymlink(t *testing.T) {
 	s, elsewhere := newStand(t), t.TempDir()
-	if err := os.Symlink(elsewhere, host.TempRoot(s.Getenv)); err != nil {
+	if err := os.Symlink(elsewhere, environ.TempRoot(s.Getenv)); err != nil {
 		t.Fatal(err)
 	}
 	s.leavesAllAlone()
@@ -114,7 +114,7 @@ func TestMountsThatRefuseWrites(t *testing.T) {
 	})
 	t.Run("full disk in the trap", func(t *testing.T) {
 		s := mounted(t, func(s *stand) []string {
-			return []string{"--size", "4096", "--tmpfs", filepath.Join(host.TempRoot(s.Getenv), host.ProjectSlug(s.Project))}
+			return []string{"--size", "4096", "--tmpfs", filepath.Join(environ.TempRoot(s.Getenv), environ.ProjectSlug(s.Project))}
 		})
 		s.send(s.bash("make test")("PreToolUse", ""))
 		cmd, capture := s.trap("make test", testLog(500))
@@ -130,7 +130,7 @@ func TestMountsThatRefuseWrites(t *testing.T) {
 				t.Fatal("cannot give a folder away")
 			}
 		}
-		s := mounted(t, func(s *stand) []string { return []string{"--bind", theirs, host.TempRoot(s.Getenv)} })
+		s := mounted(t, func(s *stand) []string { return []string{"--bind", theirs, environ.TempRoot(s.Getenv)} })
 		s.leavesAllAlone()
 		s.doctorSays("belongs to another user")
 	})
@@ -274,7 +274,7 @@ func TestAnotherHostsEventLeavesNoTrace(t *testing.T) {
 		"Codex's tool":       `{` + tool + `,"turn_id":"t"` + printed(testLog(500)) + `}`,
 		"Cursor":             `{` + start + `,"cursor_version":"2.4","transcript_path":"/h/.cursor/theirs.jsonl"}`,
 		"Gemini":             `{` + start + `,"transcript_path":"/h/.gemini/tmp/p/chats/session-1.jsonl","timestamp":"2026-01-01T00:00:00Z"}`,
-		"Gemini, too large":  `{"timestamp":"2026-01-01T00:00:00Z","tool_response":"` + strings.Repeat("x", hooks.MaxEventBytes) + `"}`,
+		"Gemini, too large":  `{"timestamp":"2026-01-01T00:00:00Z","tool_response":"` + strings.Repeat("x", claude.MaxEventBytes) + `"}`,
 	} {
 		s := newStand(t)
 		s.Setenv("CLAUDE_CODE_SESSION_ID", "outer")
@@ -312,8 +312,8 @@ func TestAnEventEndsWithStatusZero(t *testing.T) {
 	t.Run("a panic while setting up", func(t *testing.T) {
 		var stderr strings.Builder
 		w := world{stdin: strings.NewReader(event), stderr: &stderr, getenv: func(string) string { panic("out of order") }}
-		if status := run(nil, w); status != 0 || !strings.Contains(stderr.String(), "out of order") {
-			t.Errorf("status %d: %s", status, stderr.String())
+		if serveEvent(w); !strings.Contains(stderr.String(), "out of order") {
+			t.Error(stderr.String())
 		}
 	})
 }

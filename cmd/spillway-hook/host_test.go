@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/e2e"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
@@ -103,7 +103,7 @@ func (s *stand) preamble() string {
 // capture makes a file like the one in which the host collects a command's output.
 func (s *stand) capture(content string) *os.File {
 	s.T.Helper()
-	path := filepath.Join(host.TempRoot(s.Getenv), "p", "s", "tasks", "b"+strconv.FormatInt(s.uses.Add(1), 10)+".output")
+	path := filepath.Join(environ.TempRoot(s.Getenv), "p", "s", "tasks", "b"+strconv.FormatInt(s.uses.Add(1), 10)+".output")
 	f, err := os.OpenFile(s.Write(path, content), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		s.T.Fatal(err)

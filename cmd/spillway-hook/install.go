@@ -3,59 +3,53 @@ package main
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
-func installCommands() []command {
-	return []command{{
-		name: "install", summary: "register the hooks and the MCP server with Claude Code",
-		details: "The project scope is .claude/settings.json and .mcp.json, which a team shares. The local scope is\n" +
+func commonFlags(c *cobra.Command) (o *install.Options, dryRun *bool) {
+	o = &install.Options{}
+	c.Flags().StringVar((*string)(&o.Scope), "scope", "", "`where`: project (the default), local or user")
+	cli.Choices(c, "scope", "project", "local", "user")
+	return o, c.Flags().Bool("dry-run", false, "print the diff and write nothing")
+}
+
+func (w world) installCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "install",
+		Short: "Register the hooks and the MCP server with Claude Code",
+		Long: "The project scope is .claude/settings.json and .mcp.json, which a team shares. The local scope is\n" +
 			"this project for you alone, and the user scope is all your projects. Other entries are left as they are.\n" +
 			"Without --scope, the flags for extras apply to wherever Spillway is already registered.",
-		example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill",
-		setup:   setupInstall,
-	}, {
-		name: "uninstall", summary: "remove what install added",
-		details: "With the last registration, in any scope, project or plugin, it deletes the saved output as purge does.\n" +
-			"Your policy, the ledger and what undoes a delegated edit stay.",
-		example: "spillway-hook uninstall --scope user",
-		setup:   setupUninstall,
-	}}
-}
-
-func commonFlags(flags *flag.FlagSet) (o *install.Options, dryRun *bool) {
-	o = &install.Options{}
-	flags.StringVar((*string)(&o.Scope), "scope", "", "`where`: project (the default), local or user")
-	return o, flags.Bool("dry-run", false, "print the diff and write nothing")
-}
-
-func setupInstall(flags *flag.FlagSet) action {
-	o, dryRun := commonFlags(flags)
+		Example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill",
+		Args:    cobra.NoArgs,
+	}
+	o, dryRun := commonFlags(c)
+	flags := c.Flags()
 	flags.StringVar(&o.ServerName, "mcp-name", "", "the MCP server's `name` (default spillway); agy-subagent replaces the Node server")
 	flags.BoolVar(&o.NoServer, "no-mcp", false, "register only the hooks")
 	flags.BoolVar(&o.Skill, "skill", false, "add a short skill that teaches delegation to the local model")
 	flags.BoolVar(&o.AllowOverlap, "allow-overlap", false, "intercept Bash and Read even beside the other hooks now registered")
 	flags.BoolVar(&o.AgyRules, "agy-rules", false, "allow the read-only git commands in agy's own settings")
-	cloud := "false"
-	flags.BoolFunc("cloud", "let work spill over to Google's agy, as far as the scope reaches; or =project, =all", func(value string) error {
-		cloud = value
-		return nil
-	})
-	return func(w world, _ []string) error {
+	var cloud string
+	flags.StringVar(&cloud, "cloud", "", "let work spill over to Google's agy, as far as the scope reaches; or `where`: project or all")
+	flags.Lookup("cloud").NoOptDefVal = "true"
+	c.RunE = func(*cobra.Command, []string) error {
 		switch {
 		case cloud == "all", cloud == "true" && o.Scope == settings.User:
 			o.Cloud = install.AllProjects
 		case cloud == "project", cloud == "true":
 			o.Cloud = install.ThisProject
-		case cloud != "false":
+		case cloud != "" && cloud != "false":
 			return fmt.Errorf("unknown value --cloud=%q; use --cloud, --cloud=project or --cloud=all", cloud)
 		}
 		plan, err := w.carryOut(install.Install, *o, *dryRun)
@@ -64,12 +58,21 @@ func setupInstall(flags *flag.FlagSet) action {
 		}
 		return err
 	}
+	return c
 }
 
-func setupUninstall(flags *flag.FlagSet) action {
-	o, dryRun := commonFlags(flags)
-	flags.BoolVar(&o.AgyRules, "agy-rules", false, "also remove the git commands that install added to agy's settings")
-	return func(w world, _ []string) error {
+func (w world) uninstallCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove what install added",
+		Long: "With the last registration, in any scope, project or plugin, it deletes the saved output as purge does.\n" +
+			"Your policy, the ledger and what undoes a delegated edit stay.",
+		Example: "spillway-hook uninstall --scope user",
+		Args:    cobra.NoArgs,
+	}
+	o, dryRun := commonFlags(c)
+	c.Flags().BoolVar(&o.AgyRules, "agy-rules", false, "also remove the git commands that install added to agy's settings")
+	c.RunE = func(*cobra.Command, []string) error {
 		env, err := w.installEnv()
 		if err != nil {
 			return err
@@ -80,14 +83,15 @@ func setupUninstall(flags *flag.FlagSet) action {
 		switch remaining := install.Remaining(env, cmp.Or(o.Scope, settings.Project)); {
 		case remaining != "":
 			fmt.Fprintf(w.stdout, "\nSaved output stays, because %s still registers Spillway. To delete it now: spillway-hook purge\n",
-				excerpt.Printable(remaining))
+				txt.Printable(remaining))
 		case *dryRun:
-			fmt.Fprintf(w.stdout, "\nNo other registration is left, so the saved output in %s would be deleted.\n", host.TempRoot(w.getenv))
+			fmt.Fprintf(w.stdout, "\nNo other registration is left, so the saved output in %s would be deleted.\n", environ.TempRoot(w.getenv))
 		default:
 			return purge(w, false)
 		}
 		return nil
 	}
+	return c
 }
 
 // carryOut makes a plan, and shows or applies it.

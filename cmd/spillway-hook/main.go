@@ -5,14 +5,16 @@
 package main
 
 import (
-	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -36,93 +38,43 @@ func (w world) policy() policy.Loaded {
 	return policy.Load(policy.Source{Getenv: w.getenv, Project: w.project()})
 }
 
-// terminal reports whether a stream of w is a person's screen.
-func terminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := f.Stat()
-	if err != nil || info.Mode()&os.ModeCharDevice == 0 {
-		return false
-	}
-	null, err := os.Stat(os.DevNull)
-	return err != nil || !os.SameFile(info, null)
-}
+// profile is what Claude Code would show there.
+func (w world) profile() host.Profile { return settings.Load(w.getenv, w.project()).Profile() }
 
 // colour reports whether standard output may be coloured.
 func (w world) colour() bool {
-	return w.getenv("NO_COLOR") == "" && w.getenv("TERM") != "dumb" && terminal(w.stdout)
+	return w.getenv("NO_COLOR") == "" && w.getenv("TERM") != "dumb" && cli.Terminal(w.stdout)
 }
 
+// main exits with 0 or 1. A 2 would make Claude Code block a tool call.
 func main() {
-	dir, _ := os.Getwd()
-	os.Exit(run(os.Args[1:], world{os.Stdin, os.Stdout, os.Stderr, os.Getenv, dir, time.Now}))
-}
-
-// run returns 0 or 1. It never returns 2, which would make Claude Code block a tool call.
-func run(args []string, w world) int {
-	err := dispatch(args, w)
-	if err == nil || errors.Is(err, flag.ErrHelp) {
-		return 0
-	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(w.stderr, "spillway-hook:", err)
-	}
-	return 1
-}
-
-func commands() []command {
-	var all []command
-	for _, group := range [][]command{
-		installCommands(), doctorCommands(), configCommands(), triageCommands(), scoutCommands(), warmCommands(), reportCommands(),
-	} {
-		all = append(all, group...)
-	}
-	return append(all, purgeCommand(), versionCommand(), trapCommand())
-}
-
-func dispatch(args []string, w world) error {
-	if len(args) == 0 && !terminal(w.stdin) {
+	w := world{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, now: time.Now}
+	if len(os.Args) == 1 && !cli.Terminal(w.stdin) {
 		serveEvent(w)
-		return nil
+		return
 	}
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	switch args[0] {
-	case "--version", "-version":
-		args = []string{"version"}
-	case "help", "--help", "-help", "-h":
-		if len(args) == 1 {
-			printOverview(w.stdout, commands())
-			return nil
-		}
-		args = []string{args[1], "--help"}
-	}
-	for _, c := range commands() {
-		if c.name == args[0] {
-			return c.start(w, args[1:])
-		}
-	}
-	return fmt.Errorf("unknown command %q; see spillway-hook --help", args[0])
+	w.dir, _ = os.Getwd()
+	os.Exit(min(1, cli.Run(w.rootCommand())))
 }
 
-func versionCommand() command {
-	return command{
-		name: "version", summary: "print the version", example: "spillway-hook version",
-		setup: func(*flag.FlagSet) action {
-			return func(w world, _ []string) error {
-				_, err := fmt.Fprintln(w.stdout, "spillway-hook", buildVersion())
+func (w world) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "spillway-hook",
+		Short:   "Spillway shows Claude Code the lines that matter of large Read and Bash results",
+		Long:    "With no command, it handles one Claude Code hook event from standard input.",
+		Example: "spillway-hook install --dry-run",
+		Version: cli.Version(version),
+	}
+	root.AddCommand(
+		w.installCommand(), w.uninstallCommand(), w.doctorCommand(), w.configCommand(), w.triageCommand(), w.scoutCommand(), w.warmCommand(),
+		w.statsCommand(), w.statuslineCommand(), w.replayCommand(), w.healthCommand(), w.transcriptCommand(), w.purgeCommand(), w.trapCommand(),
+		&cobra.Command{
+			Use: "version", Short: "Print the version", Example: "spillway-hook version", Args: cobra.NoArgs,
+			RunE: func(*cobra.Command, []string) error {
+				_, err := fmt.Fprintln(w.stdout, root.Name(), root.Version)
 				return err
-			}
+			},
 		},
-	}
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
+	)
+	return root
 }

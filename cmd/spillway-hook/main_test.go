@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/spool"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/state/saved"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -14,17 +14,20 @@ import (
 func TestEveryCommandHasHelpAndRefusesAMistake(t *testing.T) {
 	b := testbed.New(t)
 	overview := b.Hook("", "--help").Stdout
-	for _, c := range commands() {
-		help := b.Hook("", c.name, "--help")
-		_, example, _ := strings.Cut(help.Stdout, "Example:\n")
-		if help.Status != 0 || !strings.Contains(example, "spillway-hook "+c.name) || !strings.Contains(overview, "\n  "+c.name+" ") {
-			t.Errorf("%s: %+v", c.name, help)
+	for _, c := range (world{}).rootCommand().Commands() {
+		help := b.Hook("", c.Name(), "--help")
+		_, example, _ := strings.Cut(help.Stdout, "Examples:\n")
+		if help.Status != 0 || !strings.Contains(example, "spillway-hook "+c.Name()) || strings.Contains(overview, "\n  "+c.Name()+" ") == c.Hidden {
+			t.Errorf("%s: %+v", c.Name(), help)
 		}
-		if r := b.Hook("", c.name, "--no-such-flag"); r.Status != 1 || !strings.Contains(r.Stderr, c.name+" --help") {
-			t.Errorf("%s: %+v", c.name, r)
+		if r := b.Hook("", c.Name(), "--no-such-flag"); r.Status != 1 || !strings.Contains(r.Stderr, c.Name()+" --help") {
+			t.Errorf("%s: %+v", c.Name(), r)
 		}
 	}
-	if r := b.Hook("", "instal"); r.Status != 1 || !strings.Contains(r.Stderr, "unknown command") {
+	if r := b.Hook("", "instal"); r.Status != 1 || !strings.Contains(r.Stderr, "Did you mean this?\n\tinstall") {
+		t.Errorf("%+v", r)
+	}
+	if r := b.Hook("", "__complete", "config", "set", "bash."); !strings.Contains(r.Stdout, "bash.never\n") {
 		t.Errorf("%+v", r)
 	}
 }
@@ -68,7 +71,7 @@ func TestConfig(t *testing.T) {
 
 func TestPurgeKeepsTheLedgerUnlessAsked(t *testing.T) {
 	b := testbed.New(t)
-	if _, err := (spool.Spool{Root: host.TempRoot(b.Getenv), Project: "p", Session: "s"}).Save(strings.NewReader("output")); err != nil {
+	if _, err := (saved.Folder{Root: environ.TempRoot(b.Getenv), Project: "p", Session: "s"}).Save(strings.NewReader("output")); err != nil {
 		t.Fatal(err)
 	}
 	day := b.Write(filepath.Join(policy.StateDir(b.Getenv), "ledger", "2026-01-01.jsonl"), "kept")

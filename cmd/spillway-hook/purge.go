@@ -2,40 +2,41 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/spool"
-	"github.com/spillway-hook/spillway/policy"
+	"github.com/spillway-hook/spillway/internal/state"
+	"github.com/spillway-hook/spillway/internal/state/saved"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
-func purgeCommand() command {
-	return command{
-		name: "purge", summary: "delete the saved copies of output",
-		details: "It also deletes the cloud tier's private copies and answers, and forgets conversations idle for a day.\n" +
+func (w world) purgeCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "purge",
+		Short: "Delete the saved copies of output",
+		Long: "It also deletes the cloud tier's private copies and answers, and forgets conversations idle for a day.\n" +
 			"It keeps what undoes a delegated edit, and the marks that guard Write in a live conversation.",
-		example: "spillway-hook purge",
-		setup: func(flags *flag.FlagSet) action {
-			withLedger := flags.Bool("ledger", false, "delete the ledger too, and with it the savings and the record of cloud use")
-			return func(w world, _ []string) error { return purge(w, *withLedger) }
-		},
+		Example: "spillway-hook purge",
+		Args:    cobra.NoArgs,
 	}
+	withLedger := c.Flags().Bool("ledger", false, "delete the ledger too, and with it the savings and the record of cloud use")
+	c.RunE = func(_ *cobra.Command, _ []string) error { return purge(w, *withLedger) }
+	return c
 }
 
 func purge(w world, withLedger bool) error {
-	root := host.TempRoot(w.getenv)
-	removed, err := spool.Prune(root, spool.Limits{}, w.now())
-	fmt.Fprintf(w.stdout, "Deleted %s saved copies (%s bytes) from %s\n", excerpt.Count(removed.Files), excerpt.Count(removed.Bytes), root)
-	state := policy.StateDir(w.policy().Getenv)
-	err = errors.Join(err, session.Prune(root, w.now().Add(-24*time.Hour)), governor.Purge(state))
-	if book := ledger.In(state); withLedger && book.Dir != "" && err == nil {
+	root := environ.TempRoot(w.getenv)
+	removed, err := saved.Prune(root, saved.Limits{}, w.now())
+	fmt.Fprintf(w.stdout, "Deleted %s saved copies (%s bytes) from %s\n", txt.Count(removed.Files), txt.Count(removed.Bytes), root)
+	stateDir := w.policy().StateDir
+	err = errors.Join(err, state.Prune(root, w.now().Add(-24*time.Hour)), cloud.Purge(stateDir))
+	if book := ledger.In(stateDir); withLedger && book.Dir != "" && err == nil {
 		if err = os.RemoveAll(book.Dir); err == nil {
 			fmt.Fprintln(w.stdout, "Deleted the ledger in", book.Dir)
 		}

@@ -4,38 +4,35 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/report"
-	"github.com/spillway-hook/spillway/policy"
 )
 
-func reportCommands() []command {
-	return []command{statsCommand(), statuslineCommand(), replayCommand(), healthCommand(), transcriptCommand()}
-}
-
-func statsCommand() command {
-	return command{
-		name: "stats", operands: "[FILE]",
-		summary: "show what Spillway saved, less what the model fetched back",
-		details: "Savings are measured against what Claude Code would really have shown, so the net can be negative.\n" +
+func (w world) statsCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "stats [FILE]",
+		Short: "Show what Spillway saved, less what the model fetched back",
+		Long: "Savings are measured against what Claude Code would really have shown, so the net can be negative.\n" +
 			"With --html or --json, FILE takes the report in place of standard output.",
-		example: "spillway-hook stats --days 7 --project .\nspillway-hook stats --html savings.html",
-		setup: func(flags *flag.FlagSet) action {
-			var o statsOptions
-			flags.BoolVar(&o.json, "json", false, "write JSON")
-			flags.BoolVar(&o.html, "html", false, "write one self-contained page with charts")
-			flags.IntVar(&o.days, "days", 0, "only the last `N` days, today included")
-			flags.StringVar(&o.only.Project, "project", "", "only the project in this `folder`")
-			flags.StringVar(&o.only.Session, "session", "", "only the conversation with this `id`")
-			return o.run
-		},
+		Example: "spillway-hook stats --days 7 --project .\nspillway-hook stats --html savings.html",
+		Args:    cobra.MaximumNArgs(1),
 	}
+	var o statsOptions
+	c.Flags().BoolVar(&o.json, "json", false, "write JSON")
+	c.Flags().BoolVar(&o.html, "html", false, "write one self-contained page with charts")
+	c.Flags().IntVar(&o.days, "days", 0, "only the last `N` days, today included")
+	c.Flags().StringVar(&o.only.Project, "project", "", "only the project in this `folder`")
+	c.Flags().StringVar(&o.only.Session, "session", "", "only the conversation with this `id`")
+	c.RunE = func(_ *cobra.Command, files []string) error { return o.run(w, files) }
+	return c
 }
 
 type statsOptions struct {
@@ -48,8 +45,8 @@ func (o *statsOptions) run(w world, files []string) error {
 	switch {
 	case o.json && o.html:
 		return errors.New("choose one of --json and --html")
-	case len(files) > 1, len(files) == 1 && !o.json && !o.html:
-		return fmt.Errorf("unexpected argument %q; see spillway-hook stats --help", files[len(files)-1])
+	case len(files) == 1 && !o.json && !o.html:
+		return fmt.Errorf("unexpected argument %q; see spillway-hook stats --help", files[0])
 	case o.days < 0:
 		return errors.New("--days takes a positive number")
 	}
@@ -87,41 +84,38 @@ func (o *statsOptions) sum(w world) (report.Stats, error) {
 			o.only.Project = resolved
 		}
 	}
-	stats, err := report.Sum(policy.StateDir(loaded.Getenv), o.only, loaded.Cloud, now)
+	stats, err := report.Sum(loaded.StateDir, o.only, loaded.Cloud, now)
 	if err != nil {
 		return stats, fmt.Errorf("reading the ledger: %w", err)
 	}
 	return stats, nil
 }
 
-func (w world) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(w.dir, path)
-}
+func (w world) abs(path string) string { return disk.From(w.dir, path) }
 
-func statuslineCommand() command {
-	return command{
-		name:    "statusline",
-		summary: "print one segment for Claude Code's status line",
-		details: "Given the status line's JSON on standard input, it prints that conversation's net. Otherwise it prints today's.\n" +
+func (w world) statuslineCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "statusline",
+		Short: "Print one segment for Claude Code's status line",
+		Long: "Given the status line's JSON on standard input, it prints that conversation's net. Otherwise it prints today's.\n" +
 			`In settings.json: "statusLine": {"type": "command", "command": "spillway-hook statusline"}`,
-		example: "spillway-hook statusline",
-		setup:   func(*flag.FlagSet) action { return printStatusline },
+		Example: "spillway-hook statusline",
+		Args:    cobra.NoArgs,
 	}
+	c.RunE = w.printStatusline
+	return c
 }
 
-func printStatusline(w world, _ []string) error {
+func (w world) printStatusline(*cobra.Command, []string) error {
 	var status struct {
 		Session string `json:"session_id"`
 	}
-	if !terminal(w.stdin) {
+	if !cli.Terminal(w.stdin) {
 		_ = json.NewDecoder(io.LimitReader(w.stdin, 1<<20)).Decode(&status) // no input is not a mistake
 	}
 	loaded, text := w.policy(), "spillway off"
 	if loaded.Hooks.Enabled {
-		text = report.Statusline(ledger.In(policy.StateDir(loaded.Getenv)), status.Session, w.now())
+		text = report.Statusline(ledger.In(loaded.StateDir), status.Session, w.now())
 	}
 	_, err := fmt.Fprintln(w.stdout, text)
 	return err

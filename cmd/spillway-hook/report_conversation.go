@@ -3,84 +3,82 @@ package main
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/report"
-	"github.com/spillway-hook/spillway/internal/transcript"
 )
 
 const conversationHelp = "CONVERSATION is a transcript's path, or the id (or its start) of one of this project's conversations.\n" +
 	"The default is the one that runs this command, or else the project's latest."
 
-func healthCommand() command {
-	return command{
-		name: "health", operands: "[CONVERSATION]",
-		summary: "report a conversation's context size, heaviest results and polling loops",
-		details: conversationHelp,
-		example: "spillway-hook health",
-		setup: func(flags *flag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "write JSON")
-			return withConversation(func(w world, f *os.File) error {
-				health, err := report.Check(f)
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return report.WriteJSON(w.stdout, health)
-				}
-				_, err = io.WriteString(w.stdout, health.Text())
-				return err
-			})
-		},
+func (w world) healthCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "health [CONVERSATION]",
+		Short:   "Report a conversation's context size, heaviest results and polling loops",
+		Long:    conversationHelp,
+		Example: "spillway-hook health",
+		Args:    cobra.MaximumNArgs(1),
 	}
+	asJSON := c.Flags().Bool("json", false, "write JSON")
+	c.RunE = w.withConversation(func(f *os.File) error {
+		health, err := report.Check(f)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return report.WriteJSON(w.stdout, health)
+		}
+		_, err = io.WriteString(w.stdout, health.Text())
+		return err
+	})
+	return c
 }
 
-func transcriptCommand() command {
-	return command{
-		name: "transcript", operands: "[CONVERSATION]",
-		summary: "print a conversation as compact Markdown",
-		details: conversationHelp + "\nA step's number is its line in the transcript.",
-		example: "spillway-hook transcript --last 3\nspillway-hook transcript --search FAIL --role tool\nspillway-hook transcript --step 212",
-		setup: func(flags *flag.FlagSet) action {
-			var q transcript.Query
-			flags.IntVar(&q.LastTurns, "last", 0, "only the last `N` turns, each from a prompt to the next")
-			flags.StringVar(&q.Text, "search", "", "only steps that contain this `text`, in any letter case")
-			flags.Func("role", "only these `roles`, with commas: user, assistant, tool, system", func(roles string) error {
-				q.Speakers = append(q.Speakers, strings.Split(strings.ReplaceAll(roles, " ", ""), ",")...)
-				return nil
-			})
-			flags.BoolVar(&q.Thinking, "thinking", false, "include the model's thinking")
-			step := flags.Int("step", 0, "only step `N`, in full")
-			timeline := flags.Bool("timeline", false, "one line for each step")
-			full := flags.Bool("full", false, "cut nothing")
-			return withConversation(func(w world, f *os.File) error {
-				switch {
-				case *timeline && (*full || *step != 0):
-					return errors.New("--timeline cannot go with --full or --step")
-				case *step != 0:
-					q.First, q.Last, q.Form, q.Thinking = *step, *step, transcript.FullForm, true
-				case *full:
-					q.Form = transcript.FullForm
-				case *timeline:
-					q.Form = transcript.TimelineForm
-				}
-				return transcript.Write(w.stdout, f, q)
-			})
-		},
+func (w world) transcriptCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "transcript [CONVERSATION]",
+		Short:   "Print a conversation as compact Markdown",
+		Long:    conversationHelp + "\nA step's number is its line in the transcript.",
+		Example: "spillway-hook transcript --last 3\nspillway-hook transcript --search FAIL --role tool\nspillway-hook transcript --step 212",
+		Args:    cobra.MaximumNArgs(1),
 	}
+	var q transcript.Query
+	c.Flags().IntVar(&q.LastTurns, "last", 0, "only the last `N` turns, each from a prompt to the next")
+	c.Flags().StringVar(&q.Text, "search", "", "only steps that contain this `text`, in any letter case")
+	c.Flags().Func("role", "only these `roles`, with commas: user, assistant, tool, system", func(roles string) error {
+		q.Speakers = append(q.Speakers, strings.Split(strings.ReplaceAll(roles, " ", ""), ",")...)
+		return nil
+	})
+	c.Flags().BoolVar(&q.Thinking, "thinking", false, "include the model's thinking")
+	step := c.Flags().Int("step", 0, "only step `N`, in full")
+	timeline := c.Flags().Bool("timeline", false, "one line for each step")
+	full := c.Flags().Bool("full", false, "cut nothing")
+	c.RunE = w.withConversation(func(f *os.File) error {
+		switch {
+		case *timeline && (*full || *step != 0):
+			return errors.New("--timeline cannot go with --full or --step")
+		case *step != 0:
+			q.First, q.Last, q.Form, q.Thinking = *step, *step, transcript.FullForm, true
+		case *full:
+			q.Form = transcript.FullForm
+		case *timeline:
+			q.Form = transcript.TimelineForm
+		}
+		return transcript.Write(w.stdout, f, q)
+	})
+	return c
 }
 
 // withConversation opens the transcript that the operands name.
-func withConversation(use func(world, *os.File) error) action {
-	return func(w world, operands []string) error {
-		if len(operands) > 1 {
-			return fmt.Errorf("unexpected argument %q; give one conversation", operands[1])
-		}
+func (w world) withConversation(use func(*os.File) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, operands []string) error {
 		path, err := findConversation(w, strings.Join(operands, ""))
 		if err != nil {
 			return err
@@ -90,7 +88,7 @@ func withConversation(use func(world, *os.File) error) action {
 			return err
 		}
 		defer f.Close()
-		return use(w, f)
+		return use(f)
 	}
 }
 

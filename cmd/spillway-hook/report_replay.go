@@ -2,49 +2,52 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"runtime/debug"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
+	"github.com/spillway-hook/spillway/internal/replay"
 	"github.com/spillway-hook/spillway/internal/report"
-	"github.com/spillway-hook/spillway/internal/transcript"
 )
 
-func replayCommand() command {
-	return command{
-		name: "replay", operands: "[PATH...]",
-		summary: "show what Spillway would have saved in past conversations",
-		details: "It runs the hooks' own logic over transcripts, under the policy of this folder. It changes nothing and asks no model.\n" +
+func (w world) replayCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "replay [PATH...]",
+		Short: "Show what Spillway would have saved in past conversations",
+		Long: "It runs the hooks' own logic over transcripts, under the policy of this folder. It changes nothing and asks no model.\n" +
 			"Each PATH is a transcript or a folder of them. The default is every conversation that Claude Code has kept.",
-		example: "spillway-hook replay\nspillway-hook replay --json ~/.claude/projects/-home-me-app",
-		setup: func(flags *flag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "write JSON")
-			return func(w world, paths []string) error {
-				replay, err := replayPaths(w, paths)
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return report.WriteJSON(w.stdout, replay)
-				}
-				_, err = io.WriteString(w.stdout, replay.Text())
-				return err
-			}
-		},
+		Example: "spillway-hook replay\nspillway-hook replay --json ~/.claude/projects/-home-me-app",
+		Args:    cobra.ArbitraryArgs,
 	}
+	asJSON := c.Flags().Bool("json", false, "write JSON")
+	c.RunE = func(_ *cobra.Command, paths []string) error {
+		result, err := replayPaths(w, paths)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return report.WriteJSON(w.stdout, result)
+		}
+		_, err = io.WriteString(w.stdout, result.Text())
+		return err
+	}
+	return c
 }
 
-func replayPaths(w world, paths []string) (report.Replay, error) {
+func replayPaths(w world, paths []string) (replay.Report, error) {
 	for i, path := range paths {
 		paths[i] = w.abs(path)
 	}
 	if len(paths) == 0 {
 		root := transcript.Root(w.getenv)
 		if root == "" {
-			return report.Replay{}, errors.New("there is no home folder to look in; give a transcript or a folder of them")
+			return replay.Report{}, errors.New("there is no home folder to look in; give a transcript or a folder of them")
 		}
 		paths = []string{root}
 	}
@@ -56,7 +59,7 @@ func replayPaths(w world, paths []string) (report.Replay, error) {
 		fmt.Fprintln(w.stderr, "The hooks are switched off here, so nothing would be saved. See spillway-hook config show.")
 	}
 	progress := func(int64, int64) {}
-	if terminal(w.stderr) {
+	if cli.Terminal(w.stderr) {
 		bar := progressBar{out: w.stderr, now: w.now, last: w.now()}
 		defer bar.erase()
 		progress = bar.draw
@@ -64,7 +67,7 @@ func replayPaths(w world, paths []string) (report.Replay, error) {
 	// Little of a transcript stays alive, so the default pace would collect every few lines.
 	debug.SetGCPercent(800)
 	debug.SetMemoryLimit(128 << 20)
-	return report.Rerun(paths, loaded.Policy, progress)
+	return replay.Run(paths, loaded.Policy, progress)
 }
 
 // A progressBar redraws one line a few times a second, and so never shows in a short run.

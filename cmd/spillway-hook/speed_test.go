@@ -16,8 +16,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/e2e"
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -121,7 +121,7 @@ func loadUp(s *stand) {
 	entry := `{"v":1,"time":"` + now.Format(time.RFC3339) + `","saving":{"kind":"digest","source":50000,"host":10000,"shown":400}}` + "\n"
 	s.Write(filepath.Join(policy.StateDir(s.Getenv), "ledger", now.Format(time.DateOnly)+".jsonl"), strings.Repeat(entry, 1_000_000))
 	for i := range 10_000 {
-		s.Write(filepath.Join(host.TempRoot(s.Getenv), host.ProjectSlug(s.Project), "s", "spillway", fmt.Sprintf("%08x.log", i)), "output")
+		s.Write(filepath.Join(environ.TempRoot(s.Getenv), environ.ProjectSlug(s.Project), "s", "spillway", fmt.Sprintf("%08x.log", i)), "output")
 	}
 	syscall.Sync()
 }

@@ -4,37 +4,36 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/spillway-hook/spillway/internal/gpu"
-	"github.com/spillway-hook/spillway/internal/triage"
-	"github.com/spillway-hook/spillway/policy"
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/excerpt/triage"
+	"github.com/spillway-hook/spillway/internal/local/gpu"
 )
 
-func triageCommands() []command {
-	return []command{{
-		name: "triage", operands: "[FILE]",
-		summary: "print what the hook would show of a command's output",
-		details: "Reads FILE, or standard input. Output that the hook would leave alone is printed unchanged.",
-		example: "spillway-hook triage --command 'go test ./...' --exit 1 test.log\nmake 2>&1 | spillway-hook triage --force",
-		setup: func(flags *flag.FlagSet) action {
-			var o triage.Options
-			flags.StringVar(&o.Command, "command", "", "the command `line` that printed the output")
-			flags.IntVar(&o.Status, "exit", 0, "its exit `status`")
-			flags.BoolVar(&o.Force, "force", false, "make a digest even of output that the hook would leave alone")
-			return func(w world, operands []string) error { return printDigest(w, operands, o) }
-		},
-	}}
+func (w world) triageCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "triage [FILE]",
+		Short:   "Print what the hook would show of a command's output",
+		Long:    "Reads FILE, or standard input. Output that the hook would leave alone is printed unchanged.",
+		Example: "spillway-hook triage --command 'go test ./...' --exit 1 test.log\nmake 2>&1 | spillway-hook triage --force",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	var o triage.Options
+	c.Flags().StringVar(&o.Command, "command", "", "the command `line` that printed the output")
+	c.Flags().IntVar(&o.Status, "exit", 0, "its exit `status`")
+	c.Flags().BoolVar(&o.Force, "force", false, "make a digest even of output that the hook would leave alone")
+	c.RunE = func(_ *cobra.Command, operands []string) error { return printDigest(w, operands, o) }
+	return c
 }
 
 func printDigest(w world, operands []string, o triage.Options) error {
 	in := w.stdin
 	switch {
-	case len(operands) > 1:
-		return errors.New("triage takes one file; see spillway-hook triage --help")
 	case len(operands) == 1 && operands[0] != "-":
 		f, err := os.Open(operands[0])
 		if err != nil {
@@ -42,7 +41,7 @@ func printDigest(w world, operands []string, o triage.Options) error {
 		}
 		defer f.Close()
 		in, o.SavedAt = f, operands[0]
-	case terminal(in):
+	case cli.Terminal(in):
 		return errors.New("triage needs a file, or output piped to it; see spillway-hook triage --help")
 	}
 	src, release, err := seekable(in)
@@ -52,11 +51,9 @@ func printDigest(w world, operands []string, o triage.Options) error {
 	defer release()
 
 	loaded := w.policy()
-	o.Policy = loaded.Bash
+	o.Policy, o.Host = loaded.Bash, w.profile()
 	o.Policy.Enabled = o.Policy.Enabled && loaded.Hooks.Enabled
-	o.Picker = gpu.New(gpu.Config{
-		Policy: loaded.Local, StateDir: policy.StateDir(loaded.Getenv), Getenv: loaded.Getenv, Now: w.now, Project: w.project(),
-	}).HookPicker()
+	o.Picker = gpu.New(loaded, "", w.now).HookPicker()
 	result, err := triage.Digest(context.Background(), src, src.Size(), o)
 	switch {
 	case err != nil:

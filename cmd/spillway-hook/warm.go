@@ -2,41 +2,38 @@ package main
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/gpu"
-	"github.com/spillway-hook/spillway/policy"
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/local/gpu"
 )
 
-func warmCommands() []command {
-	return []command{{
-		name: "warm", operands: "[MODEL]",
-		summary: "load the local model and measure its speed",
-		details: "Hooks use a model only while it is loaded, and never load one. Without MODEL, this takes local.model,\n" +
+func (w world) warmCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "warm [MODEL]",
+		Short: "Load the local model and measure its speed",
+		Long: "Hooks use a model only while it is loaded, and never load one. Without MODEL, this takes local.model,\n" +
 			"one that is already loaded, local.load_model or the preset's. It stays for local.keep_alive.",
-		example: "spillway-hook warm\nspillway-hook warm qwen2.5-coder:7b",
-		setup:   func(*flag.FlagSet) action { return warm },
-	}}
+		Example: "spillway-hook warm\nspillway-hook warm qwen2.5-coder:7b",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	c.RunE = w.warm
+	return c
 }
 
-func warm(w world, operands []string) error {
-	if len(operands) > 1 {
-		return errors.New("warm takes one model at most; see spillway-hook warm --help")
-	}
+func (w world) warm(_ *cobra.Command, operands []string) error {
 	loaded := w.policy()
 	for _, p := range loaded.Problems {
 		fmt.Fprintln(w.stderr, p)
 	}
-	if terminal(w.stderr) {
+	if cli.Terminal(w.stderr) {
 		fmt.Fprintln(w.stderr, "Loading and measuring the model; a large one can take a minute.")
 	}
-	client := gpu.New(gpu.Config{
-		Policy: loaded.Local, StateDir: policy.StateDir(loaded.Getenv), Getenv: loaded.Getenv, Now: w.now, Project: w.project(),
-	})
+	client := gpu.New(loaded, "", w.now)
 	status, err := client.Warm(context.Background(), strings.Join(operands, ""))
 	if err != nil {
 		return err

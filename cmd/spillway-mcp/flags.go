@@ -1,98 +1,67 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spillway-hook/spillway/internal/cli"
 )
-
-const usage = `spillway-mcp offers Spillway's tools to Claude Code and other MCP clients.
-
-Usage:
-  spillway-mcp                     serve on standard input and output
-  spillway-mcp --cli TOOL [JSON]   call one tool and print its text; - reads the JSON from standard input
-  spillway-mcp --bootstrap         register the server in .mcp.json as agy-subagent, as the Node server did
-  spillway-mcp --restore EDIT      undo a draft or an edit by agy, by the id in its receipt
-  spillway-mcp --apply EDIT        take an edit that was not applied, or redo one
-  spillway-mcp --unlock            forget the cloud's quota locks, after a change of plan or account
-  spillway-mcp --version
-
-Flags:
-  --cwd DIR   the project, in place of the current folder
-
-Example:
-  spillway-mcp --cli local_file_scout '{"file_paths": ["db.go"], "query": "where is the file locked?"}'
-
-To register the server together with the hooks, run: spillway-hook install
-`
 
 // modes gives each flag that chooses what to do, and how many operands it takes.
 var modes = []struct {
-	name        string
+	name, usage string
 	least, most int
 	wants       string
 }{
-	{"cli", 1, 2, "a tool's name, then its arguments as one quoted JSON object"},
-	{"bootstrap", 0, 0, "no arguments"},
-	{"restore", 1, 1, "the id in an edit's receipt"},
-	{"apply", 1, 1, "the id in an edit's receipt"},
-	{"unlock", 0, 0, "no arguments"},
-	{"version", 0, 0, "no arguments"},
-}
-
-// ignoredFlags are the Node server's flags that Spillway accepts and does not act on.
-var ignoredFlags = []struct{ name, why string }{
-	{"write-docs", "the server's own instructions tell the model of its tools, so CLAUDE.md and AGENTS.md are left alone"},
-	{"approve-all", "tools that run commands or change files keep their prompts; allow them yourself with /permissions"},
-	{"fix-git-worktree", "Spillway never edits .git/config; spillway-hook doctor reports a setting that breaks agy"},
+	{"cli", "call one tool and print its text: TOOL [JSON], where - reads the JSON from standard input",
+		1, 2, "a tool's name, then its arguments as one quoted JSON object"},
+	{"bootstrap", "register the server in .mcp.json as agy-subagent, as the Node server did", 0, 0, "no arguments"},
+	{"restore", "undo a draft or an edit by agy, by the id in its receipt", 1, 1, "the id in an edit's receipt"},
+	{"apply", "take an edit that was not applied, or redo one, by its id", 1, 1, "the id in an edit's receipt"},
+	{"unlock", "forget the cloud's quota locks, after a change of plan or account", 0, 0, "no arguments"},
 }
 
 type options struct {
 	mode     string    // "" to serve
 	operands [2]string // "" where there are fewer
 	cwd      string
-	ignored  []string
 }
 
-// parse accepts flags before, between and after the operands.
-func parse(args []string) (options, error) {
+func rootCommand(act func(options) error) *cobra.Command {
 	var o options
-	flags := flag.NewFlagSet("spillway-mcp", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&o.cwd, "cwd", "", "")
+	root := &cobra.Command{
+		Use:     "spillway-mcp",
+		Short:   "Spillway's tools, for Claude Code and other MCP clients",
+		Long:    "With no flag, it serves on standard input and output.\nTo register it together with the hooks, run: spillway-hook install",
+		Example: `spillway-mcp --cli local_file_scout '{"file_paths": ["db.go"], "query": "where is the file locked?"}'`,
+		Version: cli.Version(version),
+		Args:    o.read,
+		RunE:    func(*cobra.Command, []string) error { return act(o) },
+	}
+	root.Flags().StringVar(&o.cwd, "cwd", "", "the project's `folder`, in place of the current one")
 	for _, m := range modes {
-		flags.Bool(m.name, false, "")
+		root.Flags().Bool(m.name, false, m.usage)
 	}
-	for _, f := range ignoredFlags {
-		flags.BoolFunc(f.name, "", func(string) error {
-			o.ignored = append(o.ignored, fmt.Sprintf("--%s is ignored: %s", f.name, f.why))
-			return nil
-		})
-	}
-	var operands []string
-	for {
-		if err := flags.Parse(args); err != nil {
-			return o, err
-		}
-		if flags.NArg() == 0 {
-			break
-		}
-		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
-	}
+	return root
+}
+
+// read finds the mode, and checks its operands.
+func (o *options) read(c *cobra.Command, operands []string) error {
 	for _, m := range modes {
-		switch {
-		case flags.Lookup(m.name).Value.String() != "true":
+		switch chosen, _ := c.Flags().GetBool(m.name); {
+		case !chosen:
 		case o.mode != "":
-			return o, fmt.Errorf("--%s and --%s cannot be combined", o.mode, m.name)
+			return fmt.Errorf("--%s and --%s cannot be combined", o.mode, m.name)
 		case len(operands) < m.least || len(operands) > m.most:
-			return o, fmt.Errorf("--%s takes %s", m.name, m.wants)
+			return fmt.Errorf("--%s takes %s", m.name, m.wants)
 		default:
 			o.mode = m.name
 		}
 	}
 	if o.mode == "" && len(operands) > 0 {
-		return o, fmt.Errorf("unexpected argument %q", operands[0])
+		return fmt.Errorf("unexpected argument %q", operands[0])
 	}
 	copy(o.operands[:], operands)
-	return o, nil
+	return nil
 }

@@ -4,21 +4,20 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/draft"
-	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/local/draft"
 	"github.com/spillway-hook/spillway/internal/tools"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // version is set when a release is built.
@@ -29,51 +28,20 @@ const (
 	maxArgumentBytes = 16 << 20
 )
 
-// errReported is a failure whose text has been printed.
-var errReported = errors.New("failed")
-
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	dir, _ := os.Getwd() // without it, each call says that its workspace cannot be opened
-	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, tools.Config{
-		Version: buildVersion(), Dir: dir, Getenv: os.Getenv, Environ: os.Environ(), Now: time.Now, Log: os.Stderr, Heartbeat: heartbeat,
-	})
-	stop()
-	os.Exit(status)
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
+	if len(os.Args) == 3 && os.Args[1] == draft.WatchFlag {
+		signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // it has to outlive the server
+		draft.Watch(os.Args[2], os.Stdin)
+		return
 	}
-	return version
-}
-
-// run returns 0 for success, 1 for a failure and 2 for a mistake in args.
-func run(ctx context.Context, args []string, stdin io.Reader, stdout io.Writer, config tools.Config) int {
-	if len(args) == 2 && args[0] == draft.WatchFlag {
-		draft.Watch(args[1], stdin)
-		return 0
-	}
-	o, err := parse(args)
-	if errors.Is(err, flag.ErrHelp) {
-		fmt.Fprint(stdout, usage)
-		return 0
-	}
-	if err != nil {
-		fmt.Fprintf(config.Log, "spillway-mcp: %s; see spillway-mcp --help\n", excerpt.Printable(err.Error()))
-		return 2
-	}
-	for _, notice := range o.ignored {
-		fmt.Fprintln(config.Log, "spillway-mcp:", notice)
-	}
-	if err = act(ctx, o, stdin, stdout, config); err == nil {
-		return 0
-	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(config.Log, "spillway-mcp:", excerpt.Printable(err.Error()))
-	}
-	return 1
+	os.Exit(cli.Run(rootCommand(func(o options) error {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		dir, _ := os.Getwd() // without it, each call says that its workspace cannot be opened
+		return act(ctx, o, os.Stdin, os.Stdout, tools.Config{
+			Version: cli.Version(version), Dir: dir, Getenv: os.Getenv, Environ: os.Environ(), Now: time.Now, Log: os.Stderr, Heartbeat: heartbeat,
+		})
+	})))
 }
 
 func act(ctx context.Context, o options, stdin io.Reader, stdout io.Writer, config tools.Config) error {
@@ -82,25 +50,22 @@ func act(ctx context.Context, o options, stdin io.Reader, stdout io.Writer, conf
 		return err
 	}
 	switch o.mode {
-	case "version":
-		_, err := fmt.Fprintln(stdout, "spillway-mcp", config.Version)
-		return err
 	case "bootstrap":
 		self, _ := os.Executable() // without it, the program is looked for on PATH
 		return install.Bootstrap(install.Env{Getenv: config.Getenv, Project: config.Dir, Self: self}, stdout)
 	case "restore", "apply", "unlock":
 		text, err := tools.New(config).Cloud(ctx, o.mode, o.operands[0])
 		if err == nil {
-			_, err = fmt.Fprintln(stdout, excerpt.Printable(text))
+			_, err = fmt.Fprintln(stdout, txt.Printable(text))
 		}
 		return err
 	}
 	server := tools.New(config)
 	for _, problem := range server.Problems() {
-		fmt.Fprintln(config.Log, "spillway-mcp:", excerpt.Printable(problem))
+		fmt.Fprintln(config.Log, "spillway-mcp:", txt.Printable(problem))
 	}
 	if o.mode == "" {
-		if isTerminal(stdin) {
+		if cli.Terminal(stdin) {
 			fmt.Fprintln(config.Log, "spillway-mcp: waiting for an MCP client on standard input; see spillway-mcp --help")
 		}
 		return server.Serve(ctx, stdin, stdout)
@@ -113,10 +78,10 @@ func act(ctx context.Context, o options, stdin io.Reader, stdout io.Writer, conf
 		o.operands[1] = string(arguments)
 	}
 	text, failed := server.Call(ctx, o.operands[0], cmp.Or(o.operands[1], "{}"))
-	if _, err := fmt.Fprintln(stdout, excerpt.Printable(text)); err != nil || !failed {
+	if _, err := fmt.Fprintln(stdout, txt.Printable(text)); err != nil || !failed {
 		return err
 	}
-	return errReported
+	return cli.ErrReported
 }
 
 // moved makes cwd, if given, the project, in place of the one that the host named.
@@ -124,9 +89,7 @@ func moved(config tools.Config, cwd string) (tools.Config, error) {
 	if cwd == "" {
 		return config, nil
 	}
-	if !filepath.IsAbs(cwd) {
-		cwd = filepath.Join(config.Dir, cwd)
-	}
+	cwd = disk.From(config.Dir, cwd)
 	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
 		return config, fmt.Errorf("--cwd: %s is not a folder", cwd)
 	}
@@ -138,14 +101,4 @@ func moved(config tools.Config, cwd string) (tools.Config, error) {
 		return getenv(name)
 	}
 	return config, nil
-}
-
-func isTerminal(r io.Reader) bool {
-	file, ok := r.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	null, _ := os.Stat(os.DevNull)
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }

@@ -29,6 +29,8 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"--cli", "check_context_health"}, 1, "SPILLWAY_MCP_TOOLSETS=context", ""},
 		{[]string{"--unlock"}, 0, "unlocked", ""},
 		{[]string{"--restore", "edit-1"}, 1, "", "edit-1"},
+		{[]string{"--restore", "--", "--edit"}, 1, "", "--edit"},
+		{[]string{"completion", "bash"}, 0, "__start_spillway-mcp", ""},
 		{[]string{"--cli"}, 2, "", "--cli takes a tool's name"},
 		{[]string{"--cli", "agy_status", "--bootstrap"}, 2, "", "cannot be combined"},
 		{[]string{"serve"}, 2, "", `unexpected argument "serve"`},
@@ -43,12 +45,12 @@ func TestCommandLine(t *testing.T) {
 	}
 }
 
-func TestBootstrapIgnoresTheSwitchesThatDidHarm(t *testing.T) {
+func TestBootstrapApprovesOnlyToolsThatRead(t *testing.T) {
 	bed := testbed.New(t)
 	const config = "[extensions]\n\tworktreeConfig = true\n"
 	bed.Write("sub/.git/config", config)
-	got := bed.Run("", testbed.Build(t, "cmd/spillway-mcp"), "--bootstrap", "--cwd", "sub", "--write-docs", "--approve-all", "--fix-git-worktree")
-	if got.Status != 0 || strings.Count(got.Stderr, " is ignored: ") != 3 {
+	got := bed.Run("", testbed.Build(t, "cmd/spillway-mcp"), "--bootstrap", "--cwd", "sub")
+	if got.Status != 0 {
 		t.Fatalf("got %+v", got)
 	}
 	_, docsErr := os.Stat(bed.Path("sub/CLAUDE.md"))
@@ -59,6 +61,6 @@ func TestBootstrapIgnoresTheSwitchesThatDidHarm(t *testing.T) {
 	case !strings.Contains(approvals, "mcp__agy-subagent__local_file_scout") || strings.Contains(approvals, "local_exec_and_triage"):
 		t.Errorf("approved %s", approvals)
 	case docsErr == nil || bed.Read("sub/.git/config") != config:
-		t.Error("an ignored switch took effect")
+		t.Error("the project's own files were changed")
 	}
 }

@@ -57,16 +57,3 @@ func TestMakePrivate(t *testing.T) {
 		}
 	}
 }
-
-func FuzzDecode(f *testing.F) {
-	f.Add("a\r\né😀")
-	f.Fuzz(func(t *testing.T, text string) {
-		Decode([]byte(text))
-		text = strings.ToValidUTF8(text, "?")
-		for _, e := range []Encoding{UTF8BOM, UTF16LE, UTF16BE} {
-			if got, found := Decode(e.Encode([]byte(text))); string(got) != text || found != e {
-				t.Errorf("%q came back from %d as %q in %d", text, e, got, found)
-			}
-		}
-	})
-}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/spillway-hook/spillway/internal/hint"
 )
 
 // MakePrivate creates root and each of the names below it as owner-only folders, and returns the
@@ -31,11 +33,11 @@ func walkPrivate(dir string, names []string, create bool) (string, error) {
 		case err != nil:
 			return "", err
 		case info.Mode()&fs.ModeSymlink != 0:
-			return "", fmt.Errorf("%s is a symbolic link; remove it", dir)
+			return "", hint.New(dir+" is a symbolic link", "remove it")
 		case !info.IsDir():
-			return "", fmt.Errorf("%s is not a folder; remove it", dir)
+			return "", hint.New(dir+" is not a folder", "remove it")
 		case !owned(info):
-			return "", fmt.Errorf("%s belongs to another user; remove it, or set CLAUDE_CODE_TMPDIR to a folder of your own", dir)
+			return "", hint.New(dir+" belongs to another user", "remove it, or set CLAUDE_CODE_TMPDIR to a folder of your own")
 		case len(names) == 0:
 			return dir, nil
 		case !filepath.IsLocal(names[0]) || names[0] != filepath.Base(names[0]):

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,8 +11,9 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/hint"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -76,7 +78,7 @@ func Installation(ctx context.Context, env install.Env) Report {
 func run(ctx context.Context, env install.Env, now time.Time, layers []layer) Report {
 	e := exam{Env: env, now: now, settings: settings.Load(env.Getenv, env.Project)}
 	e.policy = policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project})
-	e.hooks = slices.Concat(e.settings.Hooks, e.settings.PluginHooks())
+	e.hooks = e.settings.AllHooks()
 	results := make([]Report, len(layers))
 	var checks sync.WaitGroup
 	for i, l := range layers {
@@ -108,7 +110,7 @@ func Sync(ctx context.Context, env install.Env, checkOnly bool) (string, error) 
 	}
 	var text strings.Builder
 	if checkOnly {
-		fmt.Fprintln(&text, "A repair would change:", excerpt.Printable(strings.Join(plan.Files(), ", ")))
+		fmt.Fprintln(&text, "A repair would change:", txt.Printable(strings.Join(plan.Files(), ", ")))
 	} else if err = plan.Apply(&text); err == nil && !plan.Empty() {
 		fmt.Fprintln(&text, "Start a new Claude Code conversation for this to take effect.")
 	}
@@ -135,20 +137,13 @@ func (r Report) Render(colour bool) string {
 			mark = fmt.Sprintf("\x1b[%dm%s\x1b[0m", code, mark)
 		}
 		const widest = 600
-		fmt.Fprintf(&text, "%s  %-11s  %s\n", mark, f.Layer, excerpt.OneLine(f.Text, widest))
+		fmt.Fprintf(&text, "%s  %-11s  %s\n", mark, f.Layer, txt.OneLine(f.Text, widest))
 		if f.Fix != "" {
-			fmt.Fprintf(&text, "%19sfix: %s\n", "", excerpt.OneLine(f.Fix, widest))
+			fmt.Fprintf(&text, "%19sfix: %s\n", "", txt.OneLine(f.Fix, widest))
 		}
 	}
-	fmt.Fprintf(&text, "\n%s, %s.\n", counted(r.count(Fail), "problem"), counted(r.count(Warn), "warning"))
+	fmt.Fprintf(&text, "\n%s, %s.\n", txt.Plural(r.count(Fail), "problem"), txt.Plural(r.count(Warn), "warning"))
 	return text.String()
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return excerpt.Count(n) + " " + noun + "s"
 }
 
 func good(format string, args ...any) Finding {
@@ -163,14 +158,10 @@ func warning(text, fix string) Finding { return Finding{Level: Warn, Text: text,
 
 func failure(text, fix string) Finding { return Finding{Level: Fail, Text: text, Fix: fix} }
 
-// advised splits an error that ends with its own next step, as the project's errors do after a
-// semicolon. Any other error gets the given fix.
+// advised is the finding of an error, with its own next step if it has one and otherwise the given one.
 func advised(level Level, err error, fix string) Finding {
-	text := err.Error()
-	if at := strings.LastIndex(text, "; "); at >= 0 {
-		text, fix = text[:at], text[at+len("; "):]
-	}
-	return Finding{Level: level, Text: text, Fix: fix}
+	cause, own := hint.Split(err)
+	return Finding{Level: level, Text: cause, Fix: cmp.Or(own, fix)}
 }
 
 // orElse returns the findings, or the given one if there are none.

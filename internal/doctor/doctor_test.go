@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/agy/agytest"
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -126,7 +126,7 @@ func TestEachCauseIsNamed(t *testing.T) {
 		"warn +policy +SPILLWAY=off":                 func(p patient) { p.Setenv("SPILLWAY", "off") },
 		"FAIL +folders +HOME is not set":             func(p patient) { p.Setenv("HOME", "") },
 		"FAIL +folders +the home folder is missing":  func(p patient) { p.Setenv("HOME", p.Path("../gone")) },
-		"FAIL +folders .*is a symbolic link":         func(p patient) { p.must(os.Symlink(p.Home, host.TempRoot(p.Getenv))) },
+		"FAIL +folders .*is a symbolic link":         func(p patient) { p.must(os.Symlink(p.Home, environ.TempRoot(p.Getenv))) },
 
 		"warn +hook errors +2 times.*JSON": func(p patient) { p.Hook(`{"hook`); p.Hook(`{"hook`) },
 		"warn +exit trap +did not fire": func(p patient) {

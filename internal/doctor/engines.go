@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/cloud/agy"
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/internal/gpu"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/policy"
+	"github.com/spillway-hook/spillway/internal/local/gpu"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const restartServer = "restart the model server and run spillway-hook warm; if it is only slow, use a smaller model or raise local.deadline"
@@ -22,15 +22,12 @@ func checkGPU(ctx context.Context, e exam) []Finding {
 	if !e.policy.Local.Enabled {
 		return []Finding{info("local.enabled is false, so the rules work alone")}
 	}
-	client := gpu.New(gpu.Config{
-		Policy: e.policy.Local, StateDir: policy.StateDir(e.policy.Getenv), Getenv: e.policy.Getenv, Project: e.Project,
-		Now: func() time.Time { return e.now },
-	})
+	client := gpu.New(e.policy, "", func() time.Time { return e.now })
 	status := client.Status(ctx)
 	switch problem := status.Problem; {
 	case problem == nil:
 		return []Finding{good("%s", strings.Join(status.Lines(), "; ")), e.askModel(ctx, client, status)}
-	case strings.Contains(problem.Error(), gpu.ErrTimeout.Error()):
+	case status.Hung:
 		return []Finding{failure("the model server hangs: "+advised(Fail, problem, "").Text, restartServer)}
 	case status.Server.Kind == "" && e.policy.Local.BaseURL != "":
 		return []Finding{advised(Fail, problem, restartServer)}
@@ -79,13 +76,13 @@ func (e exam) lastTrouble() string {
 // checkAgy sends no prompt and spends no quota. Trouble is a failure only for a user who has
 // asked for the cloud.
 func checkAgy(ctx context.Context, e exam) []Finding {
-	cloud, level := e.policy.Cloud, Warn
-	if cloud.Spillover || cloud.AgyPath != "" {
+	wanted, level := e.policy.Cloud, Warn
+	if wanted.Spillover || wanted.AgyPath != "" {
 		level = Fail
 	}
-	path, err := agy.Find(cloud.AgyPath, e.policy.Getenv)
+	path, err := agy.Find(wanted.AgyPath, e.policy.Getenv)
 	switch {
-	case !cloud.Enabled:
+	case !wanted.Enabled:
 		return []Finding{info("cloud.enabled is false, so nothing leaves this machine")}
 	case errors.Is(err, agy.ErrNotFound) && level == Warn:
 		return []Finding{info("not installed; only the cloud tools need it")}
@@ -101,11 +98,11 @@ func checkAgy(ctx context.Context, e exam) []Finding {
 	if err != nil {
 		return []Finding{advised(level, err, "run "+path+" in a terminal to see why")}
 	}
-	findings := []Finding{good("%s at %s is signed in, with %s", version, path, counted(len(models), "model"))}
+	findings := []Finding{good("%s at %s is signed in, with %s", version, path, txt.Plural(len(models), "model"))}
 	if problem := agy.RepoProblem(e.Project); problem != "" {
 		findings = append(findings, info("%s", problem))
 	}
-	if note := governor.LockNote(policy.StateDir(e.policy.Getenv), e.now); note != "" {
+	if note := cloud.LockNote(e.policy.StateDir, e.now); note != "" {
 		findings = append(findings, info("%s", note))
 	}
 	return findings

@@ -10,10 +10,9 @@ import (
 	"syscall"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/settings"
-	"github.com/spillway-hook/spillway/policy"
 )
 
 func checkFolders(_ context.Context, e exam) []Finding {
@@ -22,7 +21,7 @@ func checkFolders(_ context.Context, e exam) []Finding {
 
 func (e exam) checkState() Finding {
 	const fix = "set HOME to a folder of your own, or XDG_STATE_HOME"
-	state, home := policy.StateDir(e.policy.Getenv), settings.Home(e.policy.Getenv)
+	state, home := e.policy.StateDir, settings.Home(e.policy.Getenv)
 	if state == "" {
 		return failure("HOME is not set, so the home folder is missing and nothing is recorded", fix)
 	}
@@ -38,7 +37,7 @@ func (e exam) checkState() Finding {
 
 // checkTemp looks at each folder that a hook would refuse to use, without making any.
 func (e exam) checkTemp() Finding {
-	root, project := host.TempRoot(e.Getenv), host.ProjectSlug(e.Project)
+	root, project := environ.TempRoot(e.Getenv), environ.ProjectSlug(e.Project)
 	chains := [][]string{{"spillway"}, {project}}
 	conversations, _ := os.ReadDir(filepath.Join(root, project))
 	for _, conversation := range conversations {

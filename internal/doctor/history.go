@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/policy"
+	"github.com/spillway-hook/spillway/internal/state"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -23,8 +23,8 @@ const (
 // they cannot write to it. checkFolders reports a ledger that cannot be read.
 func (e exam) recent(visit func(ledger.Entry)) {
 	since := e.now.AddDate(0, 0, -recentDays)
-	_ = ledger.In(policy.StateDir(e.policy.Getenv)).Scan(since, visit)
-	if spare, err := session.Faults(host.TempRoot(e.Getenv), false); err == nil {
+	_ = ledger.In(e.policy.StateDir).Scan(since, visit)
+	if spare, err := state.Faults(environ.TempRoot(e.Getenv), false); err == nil {
 		_ = spare.Scan(since, visit)
 	}
 }
@@ -32,7 +32,7 @@ func (e exam) recent(visit func(ledger.Entry)) {
 func (e exam) when(t time.Time) string { return t.In(e.now.Location()).Format("Jan 2 15:04") }
 
 func missedByTrap(f *ledger.Fault) bool {
-	return f != nil && strings.HasPrefix(f.Message, "the exit trap did not")
+	return f != nil && f.Code == ledger.TrapMissed
 }
 
 func checkTrap(_ context.Context, e exam) []Finding {
@@ -51,12 +51,12 @@ func checkTrap(_ context.Context, e exam) []Finding {
 	})
 	switch {
 	case missed > 0:
-		return []Finding{warning(fmt.Sprintf("did not fire for the last %s with long output", counted(missed, "failing command")),
+		return []Finding{warning(fmt.Sprintf("did not fire for the last %s with long output", txt.Plural(missed, "failing command")),
 			"start a new conversation, or /clear; if it persists, look for another EXIT trap in your shell's start-up files or a SessionStart hook")}
 	case fired == 0:
 		return []Finding{info("has not fired in the last %d days, and no long failure was missed", recentDays)}
 	}
-	return []Finding{good("fired %s in the last %d days, last on %s", counted(fired, "time"), recentDays, e.when(last.Time))}
+	return []Finding{good("fired %s in the last %d days, last on %s", txt.Plural(fired, "time"), recentDays, e.when(last.Time))}
 }
 
 // A repeat is one fault and how often it came.
@@ -85,11 +85,11 @@ func checkFaults(_ context.Context, e exam) []Finding {
 	slices.SortStableFunc(repeats, func(a, b *repeat) int { return b.last.Compare(a.last) })
 	var findings []Finding
 	for _, r := range repeats[:min(len(repeats), faultsShown)] {
-		text := fmt.Sprintf("%s, last on %s: %s", counted(r.count, "time"), e.when(r.last), strings.TrimPrefix(r.Event+": "+r.Message, ": "))
+		text := fmt.Sprintf("%s, last on %s: %s", txt.Plural(r.count, "time"), e.when(r.last), strings.TrimPrefix(r.Event+": "+r.Message, ": "))
 		findings = append(findings, warning(text, "the call went on without Spillway; mend any problem above, and if this recurs, report it"))
 	}
 	if more := len(repeats) - faultsShown; more > 0 {
-		findings = append(findings, info("and %s", counted(more, "older error")))
+		findings = append(findings, info("and %s", txt.Plural(more, "older error")))
 	}
 	return orElse(findings, good("none in the last %d days", recentDays))
 }

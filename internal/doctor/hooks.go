@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 )
 
 func checkHooks(ctx context.Context, e exam) []Finding {
@@ -24,7 +24,7 @@ func checkHooks(ctx context.Context, e exam) []Finding {
 func (e exam) oursByFile() [][]settings.Hook {
 	var files [][]settings.Hook
 	for _, hook := range e.hooks {
-		if !install.IsOurs(hook) {
+		if !hook.IsOurs() {
 			continue
 		}
 		if len(files) == 0 || files[len(files)-1][0].File != hook.File {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
@@ -37,7 +37,7 @@ func TestSomeoneElsesTempFolder(t *testing.T) {
 		theirs = t.TempDir()
 		p.must(os.Chown(theirs, 1, 1))
 	}
-	expect(t, p.under("--ro-bind", theirs, host.TempRoot(p.Getenv)), "FAIL +folders .*belongs to another user")
+	expect(t, p.under("--ro-bind", theirs, environ.TempRoot(p.Getenv)), "FAIL +folders .*belongs to another user")
 }
 
 func TestRealModelServers(t *testing.T) {

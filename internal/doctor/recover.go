@@ -2,11 +2,9 @@ package doctor
 
 import (
 	"context"
-	"errors"
 
-	"github.com/spillway-hook/spillway/internal/draft"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/policy"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/local/draft"
 )
 
 // Recover undoes the drafts and edits that a dead process left half done, where they touch a path
@@ -15,13 +13,13 @@ func Recover(stateDir string, concerns func(path string) bool) []string {
 	if stateDir == "" {
 		return nil
 	}
-	return append(draft.Recover(stateDir, concerns), governor.Recover(stateDir, concerns)...)
+	return append(draft.Recover(stateDir, concerns), cloud.Recover(stateDir, concerns)...)
 }
 
 func checkInterrupted(_ context.Context, e exam) []Finding {
 	var findings []Finding
-	for _, note := range Recover(policy.StateDir(e.policy.Getenv), func(string) bool { return true }) {
-		findings = append(findings, advised(Warn, errors.New(note), "look over the file"))
+	for _, note := range Recover(e.policy.StateDir, func(string) bool { return true }) {
+		findings = append(findings, warning(note, "look over the file"))
 	}
 	return findings
 }

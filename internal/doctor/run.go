@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,38 +11,30 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/policy"
 )
 
 // patience is how long any one program may take.
 const patience = 20 * time.Second
 
-// A capped buffer drops what a runaway program prints past its first megabyte.
-type capped struct{ kept bytes.Buffer }
-
-func (c *capped) Write(p []byte) (int, error) {
-	c.kept.Write(p[:min(len(p), 1<<20-c.kept.Len())])
-	return len(p), nil
-}
+// keptBytes is how much is kept from each end of what a program prints.
+const keptBytes = 512 << 10
 
 // output runs a program and returns what it printed. An error includes its standard error.
 func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var stdout, stderr capped
+	stdout, stderr := proc.Capture{Limit: keptBytes}, proc.Capture{Limit: keptBytes}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := proc.Run(ctx, cmd)
-	return stdout.text(), explain(err, &stderr)
+	return stdout.String(), explain(err, &stderr)
 }
 
-func (c *capped) text() string { return c.kept.String() }
-
-func explain(err error, stderr *capped) error {
+func explain(err error, stderr *proc.Capture) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no answer in %s", patience)
-	case err != nil && stderr.text() != "":
-		return fmt.Errorf("%w: %s", err, stderr.text())
+	case err != nil && stderr.String() != "":
+		return fmt.Errorf("%w: %s", err, stderr.String())
 	}
 	return err
 }
@@ -68,7 +59,7 @@ type scratch struct {
 
 func (e exam) newScratch() (scratch, error) {
 	dir, err := os.MkdirTemp(e.Getenv("TMPDIR"), "spillway-doctor-")
-	if state := policy.StateDir(e.policy.Getenv); err != nil && state != "" {
+	if state := e.policy.StateDir; err != nil && state != "" {
 		if other, errState := os.MkdirTemp(state, "doctor-"); errState == nil {
 			dir, err = other, nil
 		}
@@ -106,6 +97,5 @@ func (e exam) find(program string) string {
 // mayRun refuses a program that a cloned repository could have both named and supplied.
 func (e exam) mayRun(path string) bool {
 	folder := filepath.Dir(disk.Resolved(path))
-	inside, err := filepath.Rel(disk.Resolved(e.Project), folder)
-	return err != nil || !filepath.IsLocal(inside) || folder == filepath.Dir(disk.Resolved(e.Self)) || path == e.find(filepath.Base(path))
+	return !disk.Within(disk.Resolved(e.Project), folder) || folder == filepath.Dir(disk.Resolved(e.Self)) || path == e.find(filepath.Base(path))
 }

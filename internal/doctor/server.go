@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/install"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/settings"
 )
 
 const handshake = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"doctor","version":"1"}}}
@@ -26,7 +26,7 @@ func checkServers(ctx context.Context, e exam) []Finding {
 	for _, server := range install.Servers(e.Env) {
 		findings = append(findings, e.checkServer(ctx, server, repairFix))
 	}
-	if i := slices.IndexFunc(e.hooks, func(h settings.Hook) bool { return h.Plugin != "" && install.IsOurs(h) }); i >= 0 {
+	if i := slices.IndexFunc(e.hooks, func(h settings.Hook) bool { return h.Plugin != "" && h.IsOurs() }); i >= 0 {
 		server := install.Server{Name: install.DefaultServer, File: "the plugin " + e.hooks[i].Plugin, Command: "spillway-mcp"}
 		findings = append(findings, e.checkServer(ctx, server, "put spillway-mcp on PATH"))
 	}
@@ -65,7 +65,7 @@ func (s scratch) listTools(ctx context.Context, path string) error {
 		return err
 	}
 	replies, stdout := io.Pipe()
-	var stderr capped
+	stderr := proc.Capture{Limit: keptBytes}
 	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	tree, err := proc.Start(ctx, cmd)
 	if err != nil {

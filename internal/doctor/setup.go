@@ -10,28 +10,24 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/agy"
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/state"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
-const (
-	// leastHost is the first Claude Code that lets a hook replace a command's output.
-	leastHost = "2.1.121"
-	// oldestTestedHost is the oldest one on which the end-to-end suite passes.
-	oldestTestedHost = "2.1.193"
-)
+// oldestHost is the oldest Claude Code that is supported. Older ones do not tell a hook which
+// process they are, so the rules on their command line cannot be obeyed.
+const oldestHost = "2.1.283"
 
 func checkHost(ctx context.Context, e exam) []Finding {
 	const update = "run claude update"
-	folders := []string{e.Getenv("PATH"), filepath.Join(settings.Home(e.Getenv), ".local", "bin"), filepath.Join(host.ConfigDir(e.Getenv), "local")}
+	folders := []string{e.Getenv("PATH"), filepath.Join(settings.Home(e.Getenv), ".local", "bin"), filepath.Join(environ.ConfigDir(e.Getenv), "local")}
 	path := proc.Find("claude", strings.Join(folders, string(os.PathListSeparator)))
 	if path == "" {
-		return []Finding{warning("claude is not on PATH, so its version is unknown", "make sure that it is "+oldestTestedHost+" or later")}
+		return []Finding{warning("claude is not on PATH, so its version is unknown", "make sure that it is "+oldestHost+" or later")}
 	}
 	cmd := exec.Command(path, "--version")
 	cmd.Env = e.basicEnv()
@@ -40,10 +36,8 @@ func checkHost(ctx context.Context, e exam) []Finding {
 	switch {
 	case err != nil || strings.Count(version, ".") < 2:
 		return []Finding{failure(fmt.Sprintf("%s --version: %v", path, cmp.Or(err, errors.New("it printed no version"))), "reinstall Claude Code")}
-	case agy.CompareVersions(version, leastHost) < 0:
-		return []Finding{failure(version+" is too old to let a hook shorten command output, which needs "+leastHost, update)}
-	case agy.CompareVersions(version, oldestTestedHost) < 0:
-		return []Finding{warning(version+" is older than "+oldestTestedHost+", the oldest that Spillway is tested with", update)}
+	case txt.CompareVersions(version, oldestHost) < 0:
+		return []Finding{failure(version+" is too old: Spillway needs "+oldestHost+" or later", update)}
 	}
 	return []Finding{good("%s at %s", version, path)}
 }
@@ -52,7 +46,7 @@ func checkSettings(_ context.Context, e exam) []Finding {
 	var findings []Finding
 	if e.settings.Err != nil {
 		for line := range strings.Lines(e.settings.Err.Error()) {
-			findings = append(findings, advised(Fail, errors.New(line), "correct the file, since until then the MCP tools refuse to work"))
+			findings = append(findings, failure(line, "correct the file, since until then the MCP tools refuse to work"))
 		}
 	}
 	for _, err := range e.settings.Ignored {
@@ -66,15 +60,18 @@ func checkSettings(_ context.Context, e exam) []Finding {
 
 func checkConflicts(_ context.Context, e exam) []Finding {
 	var findings []Finding
-	for _, o := range install.Overlaps(e.policy.Getenv, e.Project) {
+	for _, o := range e.settings.Overlaps(e.hooks, state.ReadNotes(e.policy.StateDir)) {
+		if o.Hook.Narrow() {
+			continue
+		}
 		findings = append(findings, warning(fmt.Sprintf("overlap: %s is left alone, because %s", o.Tool, o),
 			"if that hook masks nothing, run spillway-hook install --allow-overlap"))
 	}
 	for _, hook := range e.hooks {
-		if hook.Event != "PreToolUse" || hook.Async || install.IsOurs(hook) {
+		if hook.Event != "PreToolUse" || hook.Async || hook.IsOurs() {
 			continue
 		}
-		other := fmt.Sprintf("%s (in %s)", excerpt.OneLine(hook.Command, 80), hook.File)
+		other := fmt.Sprintf("%s (in %s)", txt.OneLine(hook.Command, 80), hook.File)
 		if hook.Covers("Bash") {
 			findings = append(findings, warning("overlap: another PreToolUse hook covers Bash: "+other+
 				". Spillway never undoes its rewrites, but a rewritten command that fails gets no digest",
@@ -91,7 +88,7 @@ func checkPolicy(_ context.Context, e exam) []Finding {
 		if problem.Untrusted {
 			level = Warn
 		}
-		findings = append(findings, advised(level, errors.New(problem.String()), "correct it, and run spillway-hook config check"))
+		findings = append(findings, Finding{Level: level, Text: problem.String(), Fix: "correct it, and run spillway-hook config check"})
 	}
 	if policy.Off(e.Getenv) {
 		findings = append(findings, warning("SPILLWAY="+e.Getenv("SPILLWAY")+" turns the hooks off", "unset it"))

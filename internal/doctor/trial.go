@@ -16,9 +16,12 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/hint"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -42,7 +45,7 @@ func (e exam) newTrial(s scratch, hooks []settings.Hook) (trial, error) {
 		// The bash on PATH is often WSL's.
 		besideGit := filepath.Join(filepath.Dir(e.find("git")), "..", "bin", "bash.exe")
 		if t.sh = cmp.Or(e.find(e.Getenv("CLAUDE_CODE_GIT_BASH_PATH")), e.find(besideGit), e.find("sh")); t.sh == "" {
-			return t, errors.New("the hook lines need Git Bash; install Git for Windows, or set CLAUDE_CODE_GIT_BASH_PATH")
+			return t, hint.New("the hook lines need Git Bash", "install Git for Windows, or set CLAUDE_CODE_GIT_BASH_PATH")
 		}
 		return t, nil
 	}
@@ -100,7 +103,7 @@ func (t trial) send(ctx context.Context, event, tool, payload string) (gjson.Res
 	cmd.Stdin = strings.NewReader(payload)
 	reply, err := output(ctx, cmd)
 	if err == nil && reply != "" && !gjson.Valid(reply) {
-		err = fmt.Errorf("it printed %q, which is not JSON", excerpt.OneLine(reply, 80))
+		err = fmt.Errorf("it printed %q, which is not JSON", txt.OneLine(reply, 80))
 	}
 	return gjson.Get(reply, "hookSpecificOutput"), err
 }
@@ -129,7 +132,7 @@ func use(id, input, more string) string {
 }
 
 func (t trial) tryDigest(ctx context.Context) error {
-	response := `,"tool_response":{"stdout":` + settings.Quote(trialLog()) + `,"stderr":""}`
+	response := `,"tool_response":{"stdout":` + jsonfile.Quote(trialLog()) + `,"stderr":""}`
 	return expectExcerpt(t.send(ctx, "PostToolUse", "Bash", use("digest", `{"command":"`+trialCommand+` || true"}`, response)))
 }
 
@@ -144,7 +147,7 @@ func (t trial) tryTrap(ctx context.Context) error {
 	if err != nil {
 		return errors.New("the SessionStart hook did not set it")
 	}
-	tasks, err := disk.MakePrivate(host.TempRoot(func(string) string { return t.dir }), "trial", trialSession, "tasks")
+	tasks, err := disk.MakePrivate(environ.TempRoot(func(string) string { return t.dir }), "trial", trialSession, "tasks")
 	if err != nil {
 		return err
 	}
@@ -162,7 +165,7 @@ func (t trial) tryTrap(ctx context.Context) error {
 	if text := string(shown); status != 1 || !strings.HasPrefix(text, excerpt.Header) || !strings.Contains(text, trialFailure) {
 		return fmt.Errorf("%s ended with status %d and no digest", t.shell, status)
 	}
-	_, err = t.send(ctx, "PostToolUseFailure", "Bash", use("trap", input, `,"error":`+settings.Quote("Exit code 1\n"+string(shown))))
+	_, err = t.send(ctx, "PostToolUseFailure", "Bash", use("trap", input, `,"error":`+jsonfile.Quote("Exit code 1\n"+string(shown))))
 	return err
 }
 
@@ -176,7 +179,7 @@ func (t trial) tryView(ctx context.Context) error {
 	if err := os.WriteFile(path, []byte(source.String()), 0o600); err != nil {
 		return err
 	}
-	reply, err := t.send(ctx, "PreToolUse", "Read", use("view", `{"file_path":`+settings.Quote(path)+"}", ""))
+	reply, err := t.send(ctx, "PreToolUse", "Read", use("view", `{"file_path":`+jsonfile.Quote(path)+"}", ""))
 	if err := expectExcerpt(reply, err); err != nil {
 		return err
 	}

@@ -43,7 +43,6 @@ func TestInTheSandbox(t *testing.T) {
 		testbed.Need(t, "bwrap")
 		testbed.Need(t, "socat")
 		addGoModule(c)
-		c.Setenv("GOTMPDIR", c.Project) // 2.1.193 leaves a TMPDIR of ours read-only
 		c.Write(".claude/settings.local.json", `{"sandbox":{"enabled":true,"enableWeakerNestedSandbox":true,
 			"filesystem":{"allowWrite":[`+Quote("/"+c.Getenv("GOCACHE"))+`]}}}`)
 		r := c.Play(Allow("Bash"),
@@ -53,8 +52,7 @@ func TestInTheSandbox(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(c.Home, "outside")); err == nil {
 			t.Fatal("the sandbox is not on")
 		}
-		// With zsh in its sandbox, 2.1.193 reports every failure as a success, with or without Spillway.
-		namesTheRealFailure(t, r[1], c.Version != "2.1.193" || filepath.Base(c.Getenv("SHELL")) != "zsh")
+		namesTheRealFailure(t, r[1], true)
 		has(t, r[2].Text, "=== RUN   TestCase0000")
 		if s := savings(c, ledger.Digest); len(s) != 1 || !s[0].Trapped {
 			t.Errorf("the ledger has %+v", s)
@@ -273,20 +271,4 @@ func TestAnUnwritableFolderLosesNothing(t *testing.T) {
 	has(t, r[2].Text, "TestCase0000")
 	lacks(t, r[1].All()+r[2].All(), "[spillway]")
 	has(t, c.Spillway("doctor").Stdout, "is not a folder")
-}
-
-func TestAnOldHostIsUnharmed(t *testing.T) {
-	c := installed(t)
-	c.Version = "2.1.61"
-	r := c.Play(everything, Bash("make test"), Bash("make check 2>/dev/null | head -200"), Bash("cd .claude && exit 4"),
-		Read(c.Path("big.go")), Read(c.Path("big.go"), `"offset":1503`, `"limit":3`), Edit(c.Path("big.go"), "marker-150", "edited"))
-	has(t, r[0].Text, "Exit code 2", "TestCase0000")
-	has(t, r[1].Text, "TestCase0050")
-	has(t, r[2].Text, "Exit code 4")
-	has(t, r[3].All(), "package big", "[spillway]")
-	has(t, r[4].Text, "marker-150")
-	has(t, c.Read("big.go"), "edited")
-	if s := savings(c, ledger.Digest); len(s) != 0 {
-		t.Errorf("digests that were never shown are counted: %+v", s)
-	}
 }

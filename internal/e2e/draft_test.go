@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 )
 
 func withLocalModel(t *testing.T, url string) *Claude {

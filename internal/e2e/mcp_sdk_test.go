@@ -11,9 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/spillway-hook/spillway/internal/agy/agytest"
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
@@ -50,7 +50,7 @@ func TestTheOfficialSDKListsAndCallsEveryTool(t *testing.T) {
 	c.Write("calc.py", "def add_up(a, b):\n    return a + b\n")
 	c.Write("broken.py", "def twice(n:\n    return n\n")
 	c.Write("Makefile", "all:\n\t@true\ncheck:\n\t@sleep 6; echo checked in $$MODE\n") // long enough for a heartbeat
-	c.Write(filepath.Join(c.Home, ".claude", "projects", host.ProjectSlug(c.Project), "talk.jsonl"),
+	c.Write(filepath.Join(c.Home, ".claude", "projects", environ.ProjectSlug(c.Project), "talk.jsonl"),
 		`{"type":"user","message":{"role":"user","content":"Mend the sum"}}`+"\n")
 	addGit(c)
 	c.Setenv("SPILLWAY_MCP_TOOLSETS", "code,jobs,context")

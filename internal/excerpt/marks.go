@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -46,29 +48,9 @@ func Gap(s Span) string { return "[… " + s.String() + "]" }
 // Cut stands inside a line for n characters left out.
 func Cut(n int) string { return "[… " + strconv.Itoa(n) + " chars]" }
 
-// Count writes n with a comma between thousands.
-func Count[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Prefix returns at most the first n bytes of text, without splitting a character.
-func Prefix(text string, n int) string {
-	if n >= len(text) {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(text[n]); back++ {
-		n--
-	}
-	return text[:n]
-}
-
-// Clip is Prefix with a mark for what it leaves out.
+// Clip is [txt.Prefix] with a mark for what it leaves out.
 func Clip(text string, n int) string {
-	kept := Prefix(text, n)
+	kept := txt.Prefix(text, n)
 	if len(kept) == len(text) {
 		return text
 	}

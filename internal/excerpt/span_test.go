@@ -3,6 +3,8 @@ package excerpt
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 func TestSpansAndGapsCoverTheWholeOnce(t *testing.T) {
@@ -38,8 +40,8 @@ func TestSpansAndGapsCoverTheWholeOnce(t *testing.T) {
 
 func TestCount(t *testing.T) {
 	for n, want := range map[int]string{0: "0", 999: "999", 4220: "4,220", -123456: "-123,456", 1000000: "1,000,000"} {
-		if got := Count(n); got != want {
-			t.Errorf("Count(%d) = %s", n, got)
+		if got := txt.Count(n); got != want {
+			t.Errorf("txt.Count(%d) = %s", n, got)
 		}
 	}
 }

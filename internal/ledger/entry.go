@@ -64,4 +64,13 @@ type Backoff struct {
 type Fault struct {
 	Event   string `json:"event"`
 	Message string `json:"message"`
+	Code    Code   `json:"code,omitempty"`
 }
+
+// A Code names a fault that doctor treats apart. As an error, it gives a Fault its code.
+type Code string
+
+// TrapMissed is a long failure that the host cut, because the exit trap did not run.
+const TrapMissed Code = "trap_missed"
+
+func (c Code) Error() string { return string(c) }

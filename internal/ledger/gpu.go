@@ -18,9 +18,10 @@ type GPU struct {
 
 // The values of GPU.Caller.
 const (
-	GPUByHook = "hook"
-	GPUByTool = "tool"
-	GPUByWarm = "warm"
+	GPUByHook      = "hook"
+	GPUByTool      = "tool"
+	GPUByQuickTool = "quick tool" // one that kept to local.deadline
+	GPUByWarm      = "warm"
 )
 
 // The values of GPU.Outcome.

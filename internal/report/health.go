@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // The verdicts on a conversation.
@@ -99,7 +99,7 @@ type checker struct {
 
 func (c *checker) read(s *transcript.Step) {
 	if s.SessionID != "" {
-		c.Session = excerpt.OneLine(s.SessionID, subjectWidth)
+		c.Session = txt.OneLine(s.SessionID, subjectWidth)
 	}
 	c.heldChars += int64(len(s.Text))
 	switch {
@@ -113,7 +113,7 @@ func (c *checker) read(s *transcript.Step) {
 		c.Turns++
 		c.loops.interrupt()
 	case s.Role == transcript.Assistant:
-		c.ModelCalls += count(s.MessageID == "" || s.MessageID != c.message)
+		c.ModelCalls += One(s.MessageID == "" || s.MessageID != c.message)
 		c.message = s.MessageID
 		c.ContextTokens = cmp.Or(s.Usage().Context(), c.ContextTokens)
 		c.PeakTokens = max(c.PeakTokens, c.ContextTokens)
@@ -143,18 +143,18 @@ func (c *checker) weigh(result transcript.ToolResult, step int) {
 	chars := utf8.RuneCountInString(text)
 	c.ToolResultChars += int64(chars)
 	c.heldChars += int64(chars)
-	c.ToolErrors += count(result.IsError)
+	c.ToolErrors += One(result.IsError)
 	made, known := c.calls[result.UseID]
 	delete(c.calls, result.UseID)
 	if known {
 		c.loops.observe(made, text, step)
 	}
-	c.Heaviest = append(c.Heaviest, Result{step, cmp.Or(made.tool, unknownTool), made.subject, chars, true})
+	c.Heaviest = append(c.Heaviest, Result{step, cmp.Or(made.tool, UnknownTool), made.subject, chars, true})
 	slices.SortStableFunc(c.Heaviest, func(a, b Result) int { return cmp.Compare(b.Chars, a.Chars) })
 	c.Heaviest = c.Heaviest[:min(len(c.Heaviest), heaviestKept)]
 }
 
-const unknownTool = "(unknown)"
+const UnknownTool = "(unknown)"
 
 func (c *checker) judge() {
 	c.Verdict, c.Advice = Healthy, []string{}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/secrets"
-	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -38,7 +38,7 @@ type call struct {
 
 func callOf(use transcript.ToolUse, step int) call {
 	subject := use.Subject()
-	c := call{tool: excerpt.OneLine(use.Name, nameWidth*2), subject: excerpt.OneLine(secrets.Redact(subject), subjectWidth), step: step}
+	c := call{tool: txt.OneLine(use.Name, NameWidth*2), subject: txt.OneLine(secrets.Redact(subject), subjectWidth), step: step}
 	switch use.Name {
 	case "Bash":
 		// The length of the sleep often grows from one poll to the next.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/testbed"
-	"github.com/spillway-hook/spillway/internal/transcript"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 func check(t *testing.T, c *testbed.Conversation) Health {
@@ -88,7 +88,7 @@ func TestHealthKeepsTextAsText(t *testing.T) {
 	for range 3 {
 		c.Call(hostile, testbed.Args{"command": hostile}, "same", nil).Record("system", testbed.Args{"sessionId": hostile})
 	}
-	if got := check(t, c).Text(); strings.ContainsFunc(got, excerpt.Controls) || strings.Contains(got, "\n\"'") {
+	if got := check(t, c).Text(); strings.ContainsFunc(got, txt.Controls) || strings.Contains(got, "\n\"'") {
 		t.Errorf("got %q", got)
 	}
 	if _, err := Check(strings.NewReader("{}\n")); !errors.Is(err, transcript.ErrNoSteps) {

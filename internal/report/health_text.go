@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // Text lays the report out for a terminal or a model.
@@ -13,20 +13,20 @@ func (h Health) Text() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Verdict: %s\n", h.Verdict)
 	for _, advice := range h.Advice {
-		out.WriteString(wrap(advice, "- "))
+		out.WriteString(Wrap(advice, "- "))
 	}
 	out.WriteByte('\n')
 	if h.Session != "" {
 		fmt.Fprintf(&out, "Conversation  %s\n", h.Session)
 	}
-	fmt.Fprintf(&out, "Length        %s, %s, %s\n", several(h.Turns, "turn"), several(h.ModelCalls, "model call"), several(h.Compactions, "compaction"))
+	fmt.Fprintf(&out, "Length        %s, %s, %s\n", txt.Plural(h.Turns, "turn"), txt.Plural(h.ModelCalls, "model call"), txt.Plural(h.Compactions, "compaction"))
 	if h.ContextEstimated {
-		fmt.Fprintf(&out, "Context       about %s tokens, estimated from the text\n", excerpt.Count(h.ContextTokens))
+		fmt.Fprintf(&out, "Context       about %s tokens, estimated from the text\n", txt.Count(h.ContextTokens))
 	} else {
-		fmt.Fprintf(&out, "Context       %s tokens at the last call, %s at most\n", excerpt.Count(h.ContextTokens), excerpt.Count(h.PeakTokens))
+		fmt.Fprintf(&out, "Context       %s tokens at the last call, %s at most\n", txt.Count(h.ContextTokens), txt.Count(h.PeakTokens))
 	}
-	fmt.Fprintf(&out, "Window        %s tokens, going by the model\n", excerpt.Count(h.WindowTokens))
-	fmt.Fprintf(&out, "Tool results  %s characters from %s, %s\n", excerpt.Count(h.ToolResultChars), several(h.ToolCalls, "call"), several(h.ToolErrors, "error"))
+	fmt.Fprintf(&out, "Window        %s tokens, going by the model\n", txt.Count(h.WindowTokens))
+	fmt.Fprintf(&out, "Tool results  %s characters from %s, %s\n", txt.Count(h.ToolResultChars), txt.Plural(h.ToolCalls, "call"), txt.Plural(h.ToolErrors, "error"))
 	if len(h.Heaviest) > 0 {
 		out.WriteString("\nHeaviest results\n")
 	}
@@ -35,14 +35,14 @@ func (h Health) Text() string {
 		if !r.Held {
 			gone = " (compacted away)"
 		}
-		fmt.Fprintf(&out, "  step %-5d %5s chars  %s %s%s\n", r.Step, short(int64(r.Chars)), r.Tool, shorten(r.Tool, r.Subject, width), gone)
+		fmt.Fprintf(&out, "  step %-5d %5s chars  %s %s%s\n", r.Step, txt.Short(int64(r.Chars)), r.Tool, shorten(r.Tool, r.Subject, width), gone)
 	}
 	if len(h.Loops) == 0 {
 		return out.String() + "\nNo polling loops.\n"
 	}
 	out.WriteString("\nPolling loops\n")
 	for _, l := range h.Loops {
-		fmt.Fprintf(&out, "  steps %d-%d: %d calls, %s chars  %s %s\n", l.First, l.Last, l.Calls, short(int64(l.Chars)), l.Tool, shorten(l.Tool, l.Subject, width))
+		fmt.Fprintf(&out, "  steps %d-%d: %d calls, %s chars  %s %s\n", l.First, l.Last, l.Calls, txt.Short(int64(l.Chars)), l.Tool, shorten(l.Tool, l.Subject, width))
 	}
 	return out.String()
 }
@@ -50,7 +50,7 @@ func (h Health) Text() string {
 // shorten keeps the end of a path and the start of anything else.
 func shorten(tool, subject string, width int) string {
 	if tool == "Read" {
-		return nameEnd(subject, width)
+		return NameEnd(subject, width)
 	}
-	return excerpt.OneLine(subject, width)
+	return txt.OneLine(subject, width)
 }

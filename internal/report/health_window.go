@@ -1,9 +1,9 @@
 package report
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // The context windows that Claude Code gives a model, in tokens.
@@ -13,9 +13,7 @@ const (
 )
 
 // smallModels are those up to version 4.6. The host takes any other to have the large window.
-var smallModels = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`claude-(3|[a-z]+-4(-[0-6])?(-\d{8}|$|[^-\d]|-\D))`)
-})
+var smallModels = txt.Pattern(`claude-(3|[a-z]+-4(-[0-6])?(-\d{8}|$|[^-\d]|-\D))`)
 
 // windowOf goes by the model, since a transcript does not record the window. A context that has
 // outgrown the small one settles the matter.

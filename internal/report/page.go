@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 //go:embed page.css
@@ -34,7 +34,7 @@ func (p *page) put(format markup, args ...any) {
 
 func escape(text string) string {
 	var out strings.Builder
-	for _, r := range excerpt.Printable(text) {
+	for _, r := range txt.Printable(text) {
 		if strings.ContainsRune(`<>&"'`, r) {
 			fmt.Fprintf(&out, "&#%d;", r)
 		} else {
@@ -83,11 +83,11 @@ func (p *page) totals(s Stats) {
 	const card = `<div><dt>%s</dt><dd class="figure %s">%s</dd><dd class="note">%s</dd></div>`
 	t := s.Total
 	p.put(`<dl class="totals">`)
-	p.put(card, "Host would have shown", "", short(t.Host), "after Claude Code's own cuts")
-	p.put(card, "Shown with Spillway", "", short(t.Shown), "its own notes included")
-	p.put(card, "Fetched afterwards", "", short(t.Fetched), t.fetchNote())
+	p.put(card, "Host would have shown", "", txt.Short(t.Host), "after Claude Code's own cuts")
+	p.put(card, "Shown with Spillway", "", txt.Short(t.Shown), "its own notes included")
+	p.put(card, "Fetched afterwards", "", txt.Short(t.Fetched), t.fetchNote())
 	p.put(card, "Net saved", signClass(t.Net), signed(t.Net), t.netNote())
-	p.put(`</dl><p class="note">About %s tokens: %s.</p>`, s.NetTokens, tokenMethod)
+	p.put(`</dl><p class="note">About %s tokens: %s.</p>`, s.NetTokens, TokenMethod)
 }
 
 func signClass(n int64) string {
@@ -109,12 +109,12 @@ func (p *page) dayChart(days []Row) {
 	p.put(`<section><h2>Day by day</h2>
 <p class="legend"><span><i class="host"></i>host</span> <span><i class="shown"></i>shown</span> <span><i class="fetched"></i>fetched afterwards</span></p>
 <div class="chart" role="img" aria-label="Characters on each day. The table of days has the same figures.">
-<div class="scale"><span>%s</span><span>%s</span><span>0</span></div><div class="plot">`, short(top), short(top/2))
+<div class="scale"><span>%s</span><span>%s</span><span>0</span></div><div class="plot">`, txt.Short(top), txt.Short(top/2))
 	for _, d := range days {
 		p.put(`<div class="day" title="%s: host %s, shown %s, fetched %s, net %s"><div><i class="host" style="height:%.2f%%"></i></div>`+
 			`<div><i class="fetched" style="height:%.2f%%"></i><i class="shown" style="height:%.2f%%"></i></div></div>`,
-			d.Name, short(d.Host), short(d.Shown), short(d.Fetched), signed(d.Net),
-			100*share(d.Host, top), 100*share(d.Fetched, top), 100*share(d.Shown, top))
+			d.Name, txt.Short(d.Host), txt.Short(d.Shown), txt.Short(d.Fetched), signed(d.Net),
+			100*Share(d.Host, top), 100*Share(d.Fetched, top), 100*Share(d.Shown, top))
 	}
 	p.put(`</div><div class="dates"><span>%s</span><span>%s</span></div></div></section>`, days[0].Name, days[len(days)-1].Name)
 }
@@ -150,9 +150,9 @@ func roundUp(n int64) int64 {
 	return (n/step + 1) * step
 }
 
-func (p *page) table(t table) {
-	p.put(`<section><table><thead><tr><th scope="col">%s</th>`, t.title)
-	for _, column := range t.columns {
+func (p *page) table(t Table) {
+	p.put(`<section><table><thead><tr><th scope="col">%s</th>`, t.Title)
+	for _, column := range t.Columns {
 		p.put(`<th scope="col">%s</th>`, column)
 	}
 	p.put(`<td class="bar"></td></tr></thead><tbody>`)
@@ -163,7 +163,7 @@ func (p *page) table(t table) {
 			p.put(`<td>%s</td>`, figure)
 		}
 		p.put(`<td class="bar"><i class="%s" style="margin-left:%.2f%%;width:%.2f%%"></i></td></tr>`,
-			signClass(row.bar), 100*share(loss+min(0, row.bar), loss+gain), 100*share(max(row.bar, -row.bar), loss+gain))
+			signClass(row.bar), 100*Share(loss+min(0, row.bar), loss+gain), 100*Share(max(row.bar, -row.bar), loss+gain))
 	}
 	p.put(`</tbody></table></section>`)
 }

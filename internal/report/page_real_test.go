@@ -16,8 +16,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/testbed"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // inspector frames the page, which may run no script of its own, and reports how it was laid out.
@@ -71,7 +71,7 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	found := gjson.Parse(html.UnescapeString(match[1]))
 
-	shownAsText := slices.ContainsFunc(found.Get("names").Array(), func(name gjson.Result) bool { return name.Str == excerpt.Printable(hostile) })
+	shownAsText := slices.ContainsFunc(found.Get("names").Array(), func(name gjson.Result) bool { return name.Str == txt.Printable(hostile) })
 	if !shownAsText || found.Get("foreign").Int() != 0 {
 		t.Errorf("a project's name did not stay text: %s", found)
 	}

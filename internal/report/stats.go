@@ -31,18 +31,18 @@ func (t *Tally) add(e ledger.Entry) {
 	if s := e.Saving; s != nil {
 		t.Host += int64(s.Host)
 		t.Shown += int64(s.Shown)
-		t.Results += count(s.Kind != ledger.Note)
-		t.Rescued += count(s.Rescued)
+		t.Results += One(s.Kind != ledger.Note)
+		t.Rescued += One(s.Rescued)
 	}
 	if f := e.Fetch; f != nil {
 		t.Fetched += int64(f.Chars)
 		t.Fetches++
-		t.Undone += count(f.Whole)
+		t.Undone += One(f.Whole)
 	}
 	t.Net = t.Host - t.Shown - t.Fetched
 }
 
-func count(yes bool) int {
+func One(yes bool) int {
 	if yes {
 		return 1
 	}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/governor"
+	"github.com/spillway-hook/spillway/internal/cloud"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -26,9 +26,9 @@ type GPUUse struct {
 
 func (g *GPUUse) add(e *ledger.GPU) {
 	g.Requests++
-	g.ByHooks += count(e.Caller == ledger.GPUByHook)
-	g.Answered += count(e.Outcome == ledger.GPUAnswered)
-	g.Missed += count(e.Outcome == ledger.GPUMissed)
+	g.ByHooks += One(e.Caller == ledger.GPUByHook)
+	g.Answered += One(e.Outcome == ledger.GPUAnswered)
+	g.Missed += One(e.Outcome == ledger.GPUMissed)
 	g.Millis += e.Millis
 	g.PromptTokens += int64(e.PromptTokens)
 	g.AnswerTokens += int64(e.AnswerTokens)
@@ -40,9 +40,9 @@ func (g GPUUse) text() string {
 		return "Not used."
 	}
 	return fmt.Sprintf("%s, %s from hooks: %s answered, %s too late, %s failed. %s in all, %s tokens in and %s out. Last model: %s.",
-		several(g.Requests, "request"), excerpt.Count(g.ByHooks), excerpt.Count(g.Answered), excerpt.Count(g.Missed),
-		excerpt.Count(g.Requests-g.Answered-g.Missed), (time.Duration(g.Millis) * time.Millisecond).Round(100*time.Millisecond),
-		short(g.PromptTokens), short(g.AnswerTokens), cmp.Or(g.LastModel, "unknown"))
+		txt.Plural(g.Requests, "request"), txt.Count(g.ByHooks), txt.Count(g.Answered), txt.Count(g.Missed),
+		txt.Count(g.Requests-g.Answered-g.Missed), (time.Duration(g.Millis) * time.Millisecond).Round(100*time.Millisecond),
+		txt.Short(g.PromptTokens), txt.Short(g.AnswerTokens), cmp.Or(g.LastModel, "unknown"))
 }
 
 // CloudUse sums the calls to agy.
@@ -52,9 +52,9 @@ type CloudUse struct {
 	Units     int   `json:"units"` // of the budget
 	Tokens    int64 `json:"tokens"`
 	// The quota is the whole account's, now, whatever the report is limited to.
-	FiveHours Quota           `json:"five_hours"`
-	Week      Quota           `json:"week"`
-	Locks     []governor.Lock `json:"locks"`
+	FiveHours Quota        `json:"five_hours"`
+	Week      Quota        `json:"week"`
+	Locks     []cloud.Lock `json:"locks"`
 }
 
 // A Quota is one rolling budget, in weighted units.
@@ -65,18 +65,18 @@ type Quota struct {
 }
 
 func (c *CloudUse) add(e *ledger.Cloud) {
-	c.Calls += count(e.Step == ledger.Start)
-	c.Succeeded += count(e.Step == ledger.End && e.Outcome == "success")
+	c.Calls += One(e.Step == ledger.Start)
+	c.Succeeded += One(e.Step == ledger.End && e.Outcome == "success")
 	c.Units += e.Weight
 	c.Tokens += int64(e.Tokens)
 }
 
 func (c *CloudUse) readQuota(stateDir string, p policy.Cloud, now time.Time) error {
-	usage, err := governor.ReadUsage(stateDir, p, now)
-	quota := func(b governor.Budget) Quota { return Quota{Used: b.Used, Left: b.Left, Budget: b.Total} }
-	c.FiveHours, c.Week, c.Locks = quota(usage.FiveHours), quota(usage.Week), []governor.Lock{}
+	usage, err := cloud.ReadUsage(stateDir, p, now)
+	quota := func(b cloud.Budget) Quota { return Quota{Used: b.Used, Left: b.Left, Budget: b.Total} }
+	c.FiveHours, c.Week, c.Locks = quota(usage.FiveHours), quota(usage.Week), []cloud.Lock{}
 	for _, lock := range usage.Locks {
-		c.Locks = append(c.Locks, governor.Lock{Pool: lock.Pool, Until: lock.Until.In(now.Location())})
+		c.Locks = append(c.Locks, cloud.Lock{Pool: lock.Pool, Until: lock.Until.In(now.Location())})
 	}
 	return err
 }
@@ -84,7 +84,7 @@ func (c *CloudUse) readQuota(stateDir string, p policy.Cloud, now time.Time) err
 func (c CloudUse) text() string {
 	text := "Not used."
 	if c.Calls > 0 {
-		text = fmt.Sprintf("%s, %s successful, for %s.", several(c.Calls, "call"), excerpt.Count(c.Succeeded), several(c.Units, "unit"))
+		text = fmt.Sprintf("%s, %s successful, for %s.", txt.Plural(c.Calls, "call"), txt.Count(c.Succeeded), txt.Plural(c.Units, "unit"))
 	}
 	if c.Calls > 0 || c.Week.Left < c.Week.Budget {
 		text += fmt.Sprintf(" Quota left: %d of %d units for five hours, %d of %d for the week.", c.FiveHours.Left, c.FiveHours.Budget, c.Week.Left, c.Week.Budget)

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -136,7 +136,7 @@ func TestLedgerTextStaysText(t *testing.T) {
 		t.Fatal("cannot write")
 	}
 	for _, out := range []string{s.Text(), page.String(), data.String()} {
-		if strings.ContainsFunc(out, excerpt.Controls) || strings.Contains(out, "%!") {
+		if strings.ContainsFunc(out, txt.Controls) || strings.Contains(out, "%!") {
 			t.Errorf("not plain text: %q", out)
 		}
 	}
@@ -151,8 +151,8 @@ func TestLedgerTextStaysText(t *testing.T) {
 
 func TestShort(t *testing.T) {
 	for n, want := range map[int64]string{0: "0", -999: "-999", 1000: "1k", 12_345: "12.3k", 999_499: "999k", 999_500: "1M", -4_560_000: "-4.56M", math.MinInt64: "-9.22E"} {
-		if got := short(n); got != want {
-			t.Errorf("short(%d) = %s, want %s", n, got, want)
+		if got := txt.Short(n); got != want {
+			t.Errorf("txt.Short(%d) = %s, want %s", n, got, want)
 		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // The most rows of each table in the terminal. The page and the JSON have them all.
@@ -23,25 +23,25 @@ const nothingYet = "Nothing is recorded for this period. spillway-hook doctor ch
 func (s Stats) Text() string {
 	var out strings.Builder
 	if len(s.Days) == 0 {
-		out.WriteString(wrap(nothingYet, ""))
+		out.WriteString(Wrap(nothingYet, ""))
 	} else {
 		t := s.Total
 		fmt.Fprintf(&out, "%s\n\n", s.scope())
 		line := func(label string, chars int64, note string) {
-			out.WriteString(strings.TrimRight(fmt.Sprintf("  %-28s %13s  %s", label, excerpt.Count(chars), note), " ") + "\n")
+			out.WriteString(strings.TrimRight(fmt.Sprintf("  %-28s %13s  %s", label, txt.Count(chars), note), " ") + "\n")
 		}
 		line("Claude Code would have shown", t.Host, "characters")
 		line("Shown with Spillway", t.Shown, "")
 		line("Fetched afterwards", t.Fetched, t.fetchNote())
 		line("Net saved", t.Net, t.netNote())
-		fmt.Fprintf(&out, "\n  About %s tokens: %s.\n", s.NetTokens, tokenMethod)
-		foldedTable("Day", newestFirst(s.Days), textDays, "earlier day").writeTo(&out)
-		foldedTable("Project", s.Projects, textProjects, "other project").writeTo(&out)
-		tallyTable("Kind", s.Kinds).writeTo(&out)
+		fmt.Fprintf(&out, "\n  About %s tokens: %s.\n", s.NetTokens, TokenMethod)
+		foldedTable("Day", newestFirst(s.Days), textDays, "earlier day").Draw(&out)
+		foldedTable("Project", s.Projects, textProjects, "other project").Draw(&out)
+		tallyTable("Kind", s.Kinds).Draw(&out)
 	}
 	out.WriteByte('\n')
 	for _, f := range s.facts() {
-		out.WriteString(wrap(excerpt.Printable(f.text), fmt.Sprintf("%-10s", f.label)))
+		out.WriteString(Wrap(txt.Printable(f.text), fmt.Sprintf("%-10s", f.label)))
 	}
 	return out.String()
 }
@@ -51,14 +51,14 @@ func (s Stats) scope() string {
 	if len(s.Days) > 1 {
 		period += " to " + s.Days[len(s.Days)-1].Name
 	}
-	return fmt.Sprintf("%s changed in %s, %s", several(s.Total.Results, "result"), several(s.Conversations, "conversation"), period)
+	return fmt.Sprintf("%s changed in %s, %s", txt.Plural(s.Total.Results, "result"), txt.Plural(s.Conversations, "conversation"), period)
 }
 
 func (t Tally) fetchNote() string {
 	if t.Fetches == 0 {
 		return ""
 	}
-	return fmt.Sprintf("in %s, %s whole", several(t.Fetches, "call"), excerpt.Count(t.Undone))
+	return fmt.Sprintf("in %s, %s whole", txt.Plural(t.Fetches, "call"), txt.Count(t.Undone))
 }
 
 func (t Tally) netNote() string {
@@ -68,23 +68,23 @@ func (t Tally) netNote() string {
 	case t.Net == 0:
 		return ""
 	}
-	return percent(share(t.Net, t.Host)) + " of these results"
+	return Percent(Share(t.Net, t.Host)) + " of these results"
 }
 
-func tallyTable(title string, rows []Row) table {
-	t := table{title: title, columns: []string{"results", "host", "shown", "fetched", "net"}}
+func tallyTable(title string, rows []Row) Table {
+	t := Table{Title: title, Columns: []string{"results", "host", "shown", "fetched", "net"}}
 	for _, r := range rows {
-		t.add(r.Name, r.Net, excerpt.Count(r.Results), short(r.Host), short(r.Shown), short(r.Fetched), signed(r.Net))
+		t.Add(r.Name, r.Net, txt.Count(r.Results), txt.Short(r.Host), txt.Short(r.Shown), txt.Short(r.Fetched), signed(r.Net))
 	}
 	return t
 }
 
 // foldedTable ends with one row for all the rest, so that the columns still add up.
-func foldedTable(title string, rows []Row, limit int, noun string) table {
+func foldedTable(title string, rows []Row, limit int, noun string) Table {
 	if len(rows) <= limit+1 {
 		return tallyTable(title, rows)
 	}
-	rest := Row{Name: several(len(rows)-limit, noun)}
+	rest := Row{Name: txt.Plural(len(rows)-limit, noun)}
 	for _, r := range rows[limit:] {
 		rest.Results, rest.Net = rest.Results+r.Results, rest.Net+r.Net
 		rest.Host, rest.Shown, rest.Fetched = rest.Host+r.Host, rest.Shown+r.Shown, rest.Fetched+r.Fetched
@@ -105,13 +105,13 @@ type fact struct{ label, text string }
 
 func (s Stats) facts() []fact {
 	facts := []fact{
-		{"Rescued", several(s.Total.Rescued, "failure") + " shown with lines that Claude Code would have cut."},
+		{"Rescued", txt.Plural(s.Total.Rescued, "failure") + " shown with lines that Claude Code would have cut."},
 		{"Back-off", s.backoffText()},
 		{"GPU", s.GPU.text()},
 		{"Cloud", s.Cloud.text()},
 	}
 	if s.Faults > 0 {
-		facts = append(facts, fact{"Errors", several(s.Faults, "hook error") + "; those calls went on without Spillway. Run spillway-hook doctor."})
+		facts = append(facts, fact{"Errors", txt.Plural(s.Faults, "hook error") + "; those calls went on without Spillway. Run spillway-hook doctor."})
 	}
 	return facts
 }
@@ -126,11 +126,11 @@ func (s Stats) backoffText() string {
 		cause = "digests with reruns"
 	}
 	return fmt.Sprintf("Spillway backed off %s. Last on %s in %s, where an agent kept following %s.",
-		several(len(s.Backoffs), "time"), last.Time.Format(time.DateOnly), nameEnd(last.Project, 2*nameWidth), cause)
+		txt.Plural(len(s.Backoffs), "time"), last.Time.Format(time.DateOnly), NameEnd(last.Project, 2*NameWidth), cause)
 }
 
-// wrap fills lines of 80 columns, the first after label and the others in line with it.
-func wrap(text, label string) string {
+// Wrap fills lines of 80 columns, the first after label and the others in line with it.
+func Wrap(text, label string) string {
 	const columns = 80
 	var out strings.Builder
 	line := label

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -38,7 +38,7 @@ func Statusline(l ledger.Ledger, session string, now time.Time) string {
 	b := catchUp(l, key, session, since, now)
 	text := "spillway " + signed(b.Tally.Net) + " chars net" + period
 	if b.Tally.Rescued > 0 {
-		text += " · " + excerpt.Count(b.Tally.Rescued) + " rescued"
+		text += " · " + txt.Count(b.Tally.Rescued) + " rescued"
 	}
 	if b.BackedOff && session != "" {
 		text += " · backed off"
@@ -56,10 +56,7 @@ func catchUp(l ledger.Ledger, key, session string, since, now time.Time) bookmar
 		return bookmark{}
 	}
 	path := filepath.Join(l.Dir, bookmarkFile)
-	var marks []bookmark
-	if data, err := disk.Read(path, 64<<10); err != nil || json.Unmarshal(data, &marks) != nil {
-		marks = nil
-	}
+	marks, _ := disk.Load[[]bookmark](path) // lost ones are counted again
 	b := bookmark{Key: key}
 	isOurs := func(m bookmark) bool { return m.Key == key }
 	switch i := slices.IndexFunc(marks, isOurs); {

@@ -5,19 +5,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
-	nameWidth = 24
+	NameWidth = 24
 	barWidth  = 12
 )
 
-// A table has a name on each row, then figures, then a bar. The terminal and the page draw the
+// A Table has a name on each row, then figures, then a bar. The terminal and the page draw the
 // same tables.
-type table struct {
-	title   string
-	columns []string
+type Table struct {
+	Title   string
+	Columns []string
 	rows    []tableRow
 }
 
@@ -27,26 +27,26 @@ type tableRow struct {
 	bar     int64
 }
 
-func (t *table) add(name string, bar int64, figures ...string) {
+func (t *Table) Add(name string, bar int64, figures ...string) {
 	t.rows = append(t.rows, tableRow{name, figures, bar})
 }
 
 // extent returns how far the bars reach on each side of zero.
-func (t table) extent() (loss, gain int64) {
+func (t Table) extent() (loss, gain int64) {
 	for _, row := range t.rows {
 		loss, gain = max(loss, -row.bar), max(gain, row.bar)
 	}
 	return loss, gain
 }
 
-// writeTo draws t after a blank line. Losses grow leftwards from the bars' common zero.
-func (t table) writeTo(out *strings.Builder) {
+// Draw draws t after a blank line. Losses grow leftwards from the bars' common zero.
+func (t Table) Draw(out *strings.Builder) {
 	if len(t.rows) == 0 {
 		return
 	}
-	lines := [][]string{append([]string{t.title}, t.columns...)}
+	lines := [][]string{append([]string{t.Title}, t.Columns...)}
 	for _, row := range t.rows {
-		lines = append(lines, append([]string{"  " + nameEnd(row.name, nameWidth)}, row.figures...))
+		lines = append(lines, append([]string{"  " + NameEnd(row.name, NameWidth)}, row.figures...))
 	}
 	widths := make([]int, len(lines[0]))
 	for _, cells := range lines {
@@ -69,7 +69,7 @@ func (t table) writeTo(out *strings.Builder) {
 }
 
 func bar(value, loss, gain int64) string {
-	cells := func(n int64) int { return int(math.Ceil(barWidth * share(n, loss+gain))) }
+	cells := func(n int64) int { return int(math.Ceil(barWidth * Share(n, loss+gain))) }
 	if value < 0 {
 		return spaces(cells(loss)-cells(-value)) + strings.Repeat("░", cells(-value))
 	}
@@ -78,9 +78,9 @@ func bar(value, loss, gain int64) string {
 
 func spaces(n int) string { return strings.Repeat(" ", max(0, n)) }
 
-// nameEnd makes a name printable and keeps its end, which is what tells paths apart.
-func nameEnd(name string, width int) string {
-	runes := []rune(excerpt.OneLine(name, math.MaxInt))
+// NameEnd makes a name printable and keeps its end, which is what tells paths apart.
+func NameEnd(name string, width int) string {
+	runes := []rune(txt.OneLine(name, math.MaxInt))
 	if len(runes) <= width {
 		return string(runes)
 	}

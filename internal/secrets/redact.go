@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // A shape is a kind of token: a literal prefix, then at least so many token characters. The
@@ -144,7 +145,7 @@ func randomLen(s string) int {
 	}
 	changes := 0 // between digits and other characters
 	for i := 1; i < len(value); i++ {
-		if digit(value[i]) != digit(value[i-1]) {
+		if txt.IsDigit(value[i]) != txt.IsDigit(value[i-1]) {
 			changes++
 		}
 	}
@@ -213,6 +214,4 @@ func run(s, extra string) int {
 	return len(s)
 }
 
-func digit(c byte) bool { return c >= '0' && c <= '9' }
-
-func alphanumeric(c byte) bool { return digit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' }
+func alphanumeric(c byte) bool { return txt.IsDigit(c) || txt.IsLetter(c) }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // A Kind says what a command line prints.
@@ -254,7 +256,7 @@ func (c *classifier) call(call *syntax.CallExpr) output {
 		}
 		return output{silent, "echo"}
 	case "sed", "perl":
-		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") || listed("-pi -Ei --in-place", word) }) {
+		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") || txt.Listed("-pi -Ei --in-place", word) }) {
 			return output{silent, name}
 		}
 	case "cat", "tail", "head":

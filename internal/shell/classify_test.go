@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 var linesByKind = map[Kind][]string{
@@ -97,7 +99,7 @@ func TestMatches(t *testing.T) {
 func TestNoProgramHasTwoRows(t *testing.T) {
 	for i, row := range tools {
 		for name := range strings.FieldsSeq(row.names) {
-			if slices.ContainsFunc(tools[:i], func(earlier tool) bool { return listed(earlier.names, name) }) {
+			if slices.ContainsFunc(tools[:i], func(earlier tool) bool { return txt.Listed(earlier.names, name) }) {
 				t.Errorf("%s has an earlier row", name)
 			}
 		}
@@ -114,7 +116,7 @@ func FuzzClassify(f *testing.F) {
 		Matches(line, []string{line, "a*b"})
 		for word := range strings.FieldsSeq(Classify(line).Family) {
 			known := func(t tool) bool {
-				return listed(strings.ReplaceAll(t.names+" "+t.logs+" "+t.data+" "+t.quiet+" "+t.hooked+" "+t.runs, "_", " "), word)
+				return txt.Listed(strings.ReplaceAll(t.names+" "+t.logs+" "+t.data+" "+t.quiet+" "+t.hooked+" "+t.runs, "_", " "), word)
 			}
 			if word != "other" && word != "echo" && !slices.ContainsFunc(tools, known) {
 				t.Errorf("the family of %q holds %q, which is in no row", line, word)

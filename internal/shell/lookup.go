@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // lookUp says what one command prints, given its words without wrappers.
 func lookUp(words []string) output {
 	name, args := program(words[0]), words[1:]
-	at := slices.IndexFunc(tools, func(t tool) bool { return listed(t.names, name) })
+	at := slices.IndexFunc(tools, func(t tool) bool { return txt.Listed(t.names, name) })
 	if at < 0 {
 		if asksForData(args, "") {
 			return output{sources: fromData}
@@ -30,19 +32,19 @@ func (t tool) decide(name string, verbs []string) output {
 	}
 	verb := verbs[0]
 	switch {
-	case len(verbs) > 1 && listed(t.data, verb+"_"+verbs[1]):
+	case len(verbs) > 1 && txt.Listed(t.data, verb+"_"+verbs[1]):
 		return output{fromData, name + " " + verb}
-	case len(verbs) > 1 && listed(t.logs, verb+"_"+verbs[1]):
+	case len(verbs) > 1 && txt.Listed(t.logs, verb+"_"+verbs[1]):
 		return output{fromLog, name + " " + verb + " " + verbs[1]}
-	case listed(t.logs, verb):
+	case txt.Listed(t.logs, verb):
 		return output{fromLog, name + " " + verb}
-	case listed(t.data, verb):
+	case txt.Listed(t.data, verb):
 		return output{fromData, name + " " + verb}
-	case listed(t.quiet, verb):
+	case txt.Listed(t.quiet, verb):
 		return output{silent, name + " " + verb}
-	case listed(t.runs, verb) && len(verbs) > 1:
+	case txt.Listed(t.runs, verb) && len(verbs) > 1:
 		return output{taskSource(verbs[1:2], fromScript), name + " " + verb}
-	case listed(t.runs, verb), listed(t.hooked, verb):
+	case txt.Listed(t.runs, verb), txt.Listed(t.hooked, verb):
 		return output{fromScript, name + " " + verb}
 	case t.tasks:
 		return t.task(name, verbs)
@@ -95,7 +97,7 @@ func nameWords(name string) []string {
 }
 
 func anyListed(list string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return listed(list, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return txt.Listed(list, word) })
 }
 
 func flagName(arg string) string {
@@ -109,7 +111,7 @@ func asksForData(args []string, more string) bool {
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if listed(dataFlags, name) || listed(more, name) || listed(formatFlags, name) && listed(dataFormats, value) ||
+		if txt.Listed(dataFlags, name) || txt.Listed(more, name) || txt.Listed(formatFlags, name) && txt.Listed(dataFormats, value) ||
 			strings.HasPrefix(name, "--list-") || strings.HasPrefix(name, "--help-") {
 			return true
 		}
@@ -119,8 +121,8 @@ func asksForData(args []string, more string) bool {
 
 // noteRequests records what a building or testing command asks to see besides its verdict.
 func (c *Class) noteRequests(words []string) {
-	c.Prints = c.Prints || listed(uncaptured, program(words[0])) || slices.Contains(words, "--test") ||
-		len(words) > 1 && words[1] == "test" && listed(uncapturedByTest, program(words[0]))
+	c.Prints = c.Prints || txt.Listed(uncaptured, program(words[0])) || slices.Contains(words, "--test") ||
+		len(words) > 1 && words[1] == "test" && txt.Listed(uncapturedByTest, program(words[0]))
 	tests := strings.Contains(strings.Join(words, " "), "test")
 	for i, arg := range words {
 		name := flagName(arg)
@@ -131,6 +133,6 @@ func (c *Class) noteRequests(words []string) {
 			c.Tables = c.Tables || !negated && anyListed(tableWords, parts)
 		}
 		uncaptures := strings.HasPrefix(arg, "-") && strings.Trim(arg[1:], "vxq") == "s" // pytest -xvs
-		c.Prints = c.Prints || tests && (listed(printFlags, name) || uncaptures || arg == "-v" && program(words[0]) == "go")
+		c.Prints = c.Prints || tests && (txt.Listed(printFlags, name) || uncaptures || arg == "-v" && program(words[0]) == "go")
 	}
 }

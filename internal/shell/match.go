@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // Matches reports whether any command in line begins with the words of one of the patterns, in
@@ -44,19 +46,8 @@ func beginsWithAny(words, patterns []string) bool {
 	command := strings.Join(words, " ") + " "
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		pattern = strings.Join(strings.Fields(pattern), " ")
-		return pattern != "" && beginsWith(command, strings.TrimSuffix(pattern, " *")+" ")
+		return pattern != "" && txt.Joins(strings.Split(strings.TrimSuffix(pattern, " *")+" *", "*"), command)
 	})
-}
-
-func beginsWith(text, pattern string) bool {
-	pieces := strings.Split(pattern, "*")
-	text, ok := strings.CutPrefix(text, pieces[0])
-	for _, piece := range pieces[1:] {
-		if ok {
-			_, text, ok = strings.Cut(text, piece)
-		}
-	}
-	return ok
 }
 
 // Commands lists the words of each command in line. It reports false when they cannot be known

@@ -6,25 +6,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Evaluated returns the command inside the script that Claude Code gives its shell, which is
-//
-//	<preamble> && eval '<command>' [< /dev/null] && pwd -P >| <file>
-//
-// The preamble holds other programs' text and need not parse, so only what follows is read.
-func Evaluated(script string) (command string, ok bool) {
-	for found := true; found; {
-		_, script, found = strings.Cut(script, "&& eval ")
-		word, rest := firstWord(script)
-		rest = strings.TrimPrefix(strings.TrimPrefix(rest, " < /dev/null"), ` \< /dev/null`)
-		if strings.HasPrefix(rest, " && pwd -P") {
-			return word, true
-		}
-	}
-	return "", false
-}
-
-// firstWord unquotes the word that text starts with.
-func firstWord(text string) (word, rest string) {
+// FirstWord unquotes the word that text starts with.
+func FirstWord(text string) (word, rest string) {
 	for w, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
 		if err != nil {
 			break
@@ -53,3 +36,6 @@ func unquoted(parts []syntax.WordPart) string {
 	}
 	return text.String()
 }
+
+// Quote makes text one word in any POSIX shell.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

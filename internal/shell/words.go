@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // wordText is a word without its quotes. A variable is kept as "$name", and any other expansion as "$".
@@ -52,27 +54,11 @@ func isComputed(w *syntax.Word) (computed bool) {
 			computed = true
 		case *syntax.ParamExp:
 			computed = computed || n.Param == nil ||
-				len(n.Param.Value) > 1 && !listed("rc ret code status pipestatus exit_code dir pkg", strings.ToLower(n.Param.Value))
+				len(n.Param.Value) > 1 && !txt.Listed("rc ret code status pipestatus exit_code dir pkg", strings.ToLower(n.Param.Value))
 		}
 		return !computed
 	})
 	return computed
-}
-
-// listed reports whether word is one of the space-separated words of list.
-func listed(list, word string) bool {
-	for at := 0; word != ""; {
-		i := strings.Index(list[at:], word)
-		if i < 0 {
-			break
-		}
-		start, end := at+i, at+i+len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-		at = start + 1
-	}
-	return false
 }
 
 // program is the name of a command without its folder, version or Windows extension.
@@ -82,7 +68,7 @@ func program(word string) string {
 	for _, extension := range [...]string{".exe", ".cmd", ".bat", ".phar"} {
 		name = strings.TrimSuffix(name, extension)
 	}
-	if bare := strings.TrimRight(name, "0123456789.-"); listed(versioned, bare) {
+	if bare := strings.TrimRight(name, "0123456789.-"); txt.Listed(versioned, bare) {
 		return bare
 	}
 	return name
@@ -101,7 +87,7 @@ func isNumber(word string) bool { return word != "" && word[0] >= '0' && word[0]
 func operands(args []string) (rest []string) {
 	for i := 0; i < len(args); i++ {
 		switch word := args[i]; {
-		case listed(valueFlags, word):
+		case txt.Listed(valueFlags, word):
 			i++
 		case !isFlag(word) && !isAssignment(word) && !isNumber(word):
 			rest = append(rest, word)
@@ -127,12 +113,12 @@ func unwrapOnce(words []string) (inner []string, ok bool) {
 	}
 	name := program(words[0])
 	for _, w := range wrappers {
-		if !listed(w.names, name) {
+		if !txt.Listed(w.names, name) {
 			continue
 		}
 		rest := words[1:]
 		if w.verbs != "" {
-			at := slices.IndexFunc(rest, func(word string) bool { return listed(w.verbs, word) })
+			at := slices.IndexFunc(rest, func(word string) bool { return txt.Listed(w.verbs, word) })
 			if at < 0 || len(operands(rest[:at])) > w.before {
 				continue
 			}
@@ -149,7 +135,7 @@ func unwrapOnce(words []string) (inner []string, ok bool) {
 func (w wrapper) skipOptions(words []string) []string {
 	for skip := w.skip; len(words) > 0; words = words[1:] {
 		switch word := words[0]; {
-		case listed(w.valueFlags, word) && len(words) > 1:
+		case txt.Listed(w.valueFlags, word) && len(words) > 1:
 			words = words[1:]
 		case isFlag(word) || isAssignment(word) || isNumber(word):
 		case skip > 0:
@@ -167,7 +153,7 @@ func inlineScript(words []string) (string, bool) {
 	if name == "eval" {
 		return strings.Join(words[1:], " "), true
 	}
-	if !listed("sh bash zsh dash ksh script su nix-shell", name) {
+	if !txt.Listed("sh bash zsh dash ksh script su nix-shell", name) {
 		return "", false
 	}
 	for i, word := range words[:len(words)-1] {
@@ -188,11 +174,11 @@ func passesThrough(words []string) bool {
 	switch name := program(words[0]); {
 	case name == "cat" || name == "head" || name == "tail":
 		return len(operands(words[1:])) == 0
-	case listed("grep egrep rg", name):
-		return slices.ContainsFunc(words[1:], func(word string) bool { return listed("-v -vE -Ev -vi -iv -viE -vF --invert-match", word) })
+	case txt.Listed("grep egrep rg", name):
+		return slices.ContainsFunc(words[1:], func(word string) bool { return txt.Listed("-v -vE -Ev -vi -iv -viE -vF --invert-match", word) })
 	case name == "sed":
 		return slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, `s/\x1b`) })
 	default:
-		return listed("tee less more ts tr cut ansi2txt xcpretty xcbeautify", name)
+		return txt.Listed("tee less more ts tr cut ansi2txt xcpretty xcbeautify", name)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 )
 
 // A Conversation writes a transcript in the shape that Claude Code gives one.
@@ -96,5 +96,5 @@ func (c *Conversation) Reader() *strings.Reader { return strings.NewReader(c.Str
 // File puts a conversation where Claude Code keeps those that began in c.Cwd, and returns its path.
 func (b *Bed) File(id string, c *Conversation) string {
 	b.T.Helper()
-	return b.Write(filepath.Join(host.ConfigDir(b.Getenv), "projects", host.ProjectSlug(c.Cwd), id+".jsonl"), c.String())
+	return b.Write(filepath.Join(environ.ConfigDir(b.Getenv), "projects", environ.ProjectSlug(c.Cwd), id+".jsonl"), c.String())
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // A Bed is a temporary user with one project. Its paths are free of symlinks.
@@ -142,4 +144,10 @@ func Need(t testing.TB, program string) string {
 		t.Skipf("%s is not installed", program)
 	}
 	return path
+}
+
+// UTF16 is text as Windows PowerShell saves it: little-endian, after a byte order mark.
+func UTF16(text string) string {
+	saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text) // all text can be encoded
+	return saved
 }

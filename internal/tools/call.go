@@ -9,13 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"time"
 
-	"github.com/spillway-hook/spillway/install"
-	"github.com/spillway-hook/spillway/internal/gpu"
-	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/session"
-	"github.com/spillway-hook/spillway/internal/spool"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/local/gpu"
+	"github.com/spillway-hook/spillway/internal/state"
+	"github.com/spillway-hook/spillway/internal/state/saved"
 	"github.com/spillway-hook/spillway/internal/workspace"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -25,13 +23,12 @@ import (
 type call struct {
 	Config
 	server    *Server
-	policy    policy.Policy // read afresh for each call
+	policy    policy.Loaded // read afresh for each call
 	workspace *workspace.Workspace
-	spool     spool.Spool // for text that is too long to return
-	stateDir  string
-	session   string         // the host's session id, or ""
-	fromHost  bool           // Claude Code made the call
-	caller    session.Caller // zero unless the hook saw the call
+	copies    saved.Folder // for text that is too long to return
+	session   string       // the host's session id, or ""
+	fromHost  bool         // Claude Code made the call
+	caller    state.Caller // zero unless the hook saw the call
 
 	mu           sync.Mutex
 	notices      []string
@@ -44,15 +41,15 @@ func (s *Server) open(toolUseID string) (*call, error) {
 	getenv := s.config.Getenv
 	loaded := s.loadPolicy()
 	c := &call{
-		Config: s.config, server: s, fromHost: toolUseID != "", policy: loaded.Policy,
-		stateDir: policy.StateDir(getenv), session: getenv("CLAUDE_CODE_SESSION_ID"),
+		Config: s.config, server: s, fromHost: toolUseID != "", policy: loaded,
+		session: getenv("CLAUDE_CODE_SESSION_ID"),
 	}
-	c.caller, _ = session.CallerOf(getenv, toolUseID)
+	c.caller = state.CallerOf(loaded.StateDir, toolUseID)
 	started := s.config.Dir
 	if dir := getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(dir) {
 		started = dir
 	}
-	c.spool = spool.Spool{Root: host.TempRoot(getenv), Project: host.ProjectSlug(started), Session: c.session}
+	c.copies = saved.Folder{Root: environ.TempRoot(getenv), Project: environ.ProjectSlug(started), Session: c.session}
 	source := workspace.Source{Getenv: func(name string) string {
 		if name == "CLAUDE_PID" && toolUseID != "" { // only hooks are given it
 			return cmp.Or(c.caller.HostPID, strconv.Itoa(os.Getppid()))
@@ -85,7 +82,7 @@ func (c *call) checkHooks(tool string) error {
 		return nil
 	}
 	s := c.workspace.Host
-	if o, found := install.Unseen(c.Getenv, c.workspace.Project, slices.Concat(s.Hooks, s.PluginHooks()), host.StandsFor(tool)); found {
+	if o, found := s.Bypassed(tool, s.AllHooks(), state.ReadNotes(c.policy.StateDir)); found {
 		return fmt.Errorf("refused: %s, and it would not see this call; use %s instead", o, o.Tool)
 	}
 	return nil
@@ -96,20 +93,21 @@ func (s *Server) loadPolicy() policy.Loaded {
 }
 
 func (c *call) gpu() *gpu.Client {
-	return gpu.New(gpu.Config{
-		Policy: c.policy.Local, StateDir: c.stateDir, Getenv: c.Getenv, Now: c.Now, Project: c.workspace.Project, Session: c.session,
-	})
+	return gpu.New(c.policy, c.session, c.Now)
 }
 
 // sandboxed reports whether the tools must run nothing outside a sandbox.
 func (c *call) sandboxed() bool { return c.workspace.Host.Sandbox && !c.policy.MCP.AllowUnsandboxed }
 
-// save keeps text where the model can Read it, and returns its path. It also expires old copies,
-// as the server may be used without the hooks.
+// save keeps text where the model can Read it, and returns its path.
 func (c *call) save(text io.Reader) (string, error) {
-	limits := spool.Limits{Age: c.policy.Saved.MaxAge, Bytes: int64(c.policy.Saved.MaxMegabytes) << 20, Grace: time.Hour}
-	_, _ = spool.Prune(c.spool.Root, limits, c.Now()) // what cannot be removed now is tried again
-	return c.spool.Save(text)
+	c.pruneCopies()
+	return c.copies.Save(text)
+}
+
+// pruneCopies expires old copies, as the server may be used without the hooks.
+func (c *call) pruneCopies() {
+	_, _ = saved.Prune(c.copies.Root, saved.LimitsOf(c.policy.Saved), c.Now()) // what cannot be removed now is tried again
 }
 
 // notice puts one line above the result, for something that the caller must not miss.

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spillway-hook/spillway/internal/agy"
-	"github.com/spillway-hook/spillway/internal/governor"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/cloud/agy"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 func cloudTools() []tool {
@@ -99,7 +100,7 @@ func runEdit(ctx context.Context, c *call, args editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if task.Scope, err = governor.NewScope(task.Dir, args.Targets, c.workspace.Writable); err != nil {
+	if task.Scope, err = cloud.NewScope(task.Dir, args.Targets, c.workspace.Writable); err != nil {
 		return "", err
 	}
 	return c.delegate(ctx, "agy_delegate_edit", args.runArgs, task, nil)
@@ -129,20 +130,20 @@ func runFollowup(ctx context.Context, c *call, args followupArgs) (string, error
 	return c.delegate(ctx, "agy_session_followup", args.runArgs, task, nil)
 }
 
-func (c *call) governor() *governor.Governor {
-	return governor.New(governor.Config{
-		Policy: c.policy.Cloud, StateDir: c.stateDir, Getenv: c.Getenv, Env: c.Environ, Now: c.Now,
+func (c *call) governor() *cloud.Governor {
+	return cloud.New(cloud.Config{
+		Policy: c.policy.Cloud, StateDir: c.policy.StateDir, Getenv: c.Getenv, Env: c.Environ, Now: c.Now,
 		Project: c.workspace.Project, Session: c.session, Sandboxed: c.sandboxed(),
 	})
 }
 
 // task refuses what cannot run, before a job is made for it.
-func (c *call) task(prompt, tier, cwd string, mode agy.Mode) (governor.Task, error) {
+func (c *call) task(prompt, tier, cwd string, mode agy.Mode) (cloud.Task, error) {
 	dir, err := c.workspace.Dir(cwd)
 	if err != nil {
-		return governor.Task{}, err
+		return cloud.Task{}, err
 	}
-	task := governor.Task{Workspace: c.workspace, Dir: dir, Prompt: prompt, Tier: tier, Mode: mode}
+	task := cloud.Task{Workspace: c.workspace, Dir: dir, Prompt: prompt, Tier: tier, Mode: mode}
 	if err := c.governor().Permit(task); err != nil {
 		return task, err
 	}
@@ -160,8 +161,8 @@ func (c *call) task(prompt, tier, cwd string, mode agy.Mode) (governor.Task, err
 }
 
 // delegate runs one task as a job, and opens the given places in the editor before the cited ones.
-func (c *call) delegate(ctx context.Context, name string, args runArgs, task governor.Task, places []place) (string, error) {
-	return c.asJob(ctx, name, args, func(ctx context.Context, run *governor.Run) (governor.State, string) {
+func (c *call) delegate(ctx context.Context, name string, args runArgs, task cloud.Task, places []place) (string, error) {
+	return c.asJob(ctx, name, args, func(ctx context.Context, run *cloud.Run) (cloud.State, string) {
 		task.Started = run.Began
 		answer, err := c.governor().Delegate(ctx, task)
 		for _, note := range answer.Notes {
@@ -175,17 +176,17 @@ func (c *call) delegate(ctx context.Context, name string, args runArgs, task gov
 	})
 }
 
-func stateOf(answer governor.Answer, err error) governor.State {
+func stateOf(answer cloud.Answer, err error) cloud.State {
 	switch {
 	case err == nil:
-		return governor.Done
+		return cloud.Done
 	case answer.Outcome == agy.TimedOut:
-		return governor.TimedOut
+		return cloud.TimedOut
 	}
-	return governor.Failed
+	return cloud.Failed
 }
 
-func citedPlaces(answer governor.Answer) []place {
+func citedPlaces(answer cloud.Answer) []place {
 	var places []place
 	for _, cited := range answer.Citations {
 		if cited.Path != "" && cited.Problem == "" {
@@ -196,7 +197,7 @@ func citedPlaces(answer governor.Answer) []place {
 }
 
 // describeAnswer puts agy's own words last, where a cap on the result cuts first.
-func (c *call) describeAnswer(task governor.Task, answer governor.Answer, err error) string {
+func (c *call) describeAnswer(task cloud.Task, answer cloud.Answer, err error) string {
 	var lines, wrong []string
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("the call was cancelled")
@@ -213,7 +214,7 @@ func (c *call) describeAnswer(task governor.Task, answer governor.Answer, err er
 		}
 	}
 	if wrong != nil {
-		lines = append(lines, "[spillway] Cited, but not on disk: "+governor.Some(wrong))
+		lines = append(lines, "[spillway] Cited, but not on disk: "+txt.Some(wrong))
 	}
 	if answer.Report != "" {
 		lines = append(lines, "[spillway] HTML report: "+answer.Report)

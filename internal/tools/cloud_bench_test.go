@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 

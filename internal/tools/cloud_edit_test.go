@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillway-hook/spillway/internal/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
 )

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,19 +9,18 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/internal/mirror"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/cloud/mirror"
 	"github.com/spillway-hook/spillway/internal/proc"
+	"github.com/spillway-hook/spillway/internal/shell"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // maxReceiptFiles is how many files each part of a receipt names. The diff has them all.
 const maxReceiptFiles = 30
 
 // editReceipt tells what happened to the user's files, from the disk and not from agy's words.
-func (c *call) editReceipt(answer governor.Answer) []string {
+func (c *call) editReceipt(answer cloud.Answer) []string {
 	edit := answer.Edit
 	if edit == nil {
 		return []string{"No file was changed."}
@@ -30,10 +28,10 @@ func (c *call) editReceipt(answer governor.Answer) []string {
 	var outside, refused, inside []string
 	var patch strings.Builder
 	for _, change := range edit.Changes {
-		name := excerpt.OneLine(c.workspace.Name(change.Path), 300)
+		name := txt.OneLine(c.workspace.Name(change.Path), 300)
 		line := fmt.Sprintf("  %s %s", change.Kind(), name)
 		if change.Refused != "" {
-			refused = append(refused, fmt.Sprintf("  %s: %s", name, excerpt.OneLine(strings.TrimPrefix(change.Refused, change.Path+" is "), 300)))
+			refused = append(refused, fmt.Sprintf("  %s: %s", name, txt.OneLine(strings.TrimPrefix(change.Refused, change.Path+" is "), 300)))
 			continue
 		}
 		if d, ok := edit.Diff(change, name); ok {
@@ -81,13 +79,12 @@ func receiptPart(title string, files []string) []string {
 func (c *call) ownCommand(args ...string) string {
 	program := "spillway-mcp"
 	if self, err := os.Executable(); err == nil && proc.Find(program, c.Getenv("PATH")) == "" {
-		quoted, _ := syntax.Quote(filepath.ToSlash(self), syntax.LangBash) // only a NUL cannot be quoted
-		program = cmp.Or(quoted, program)
+		program = shell.Quote(filepath.ToSlash(self))
 	}
 	return program + " " + strings.Join(args, " ")
 }
 
-func appliedDiffs(answer governor.Answer) []diff {
+func appliedDiffs(answer cloud.Answer) []diff {
 	if !answer.Applied {
 		return nil
 	}
@@ -132,5 +129,5 @@ func (c *call) replayEdit(id string, apply bool) (string, error) {
 	if conflict := new(mirror.ConflictError); errors.As(err, &conflict) {
 		return "", fmt.Errorf("%w and was left alone; %s. Both versions are in %s", err, rest, edit.Dir)
 	}
-	return text + governor.Some(files), err
+	return text + txt.Some(files), err
 }

@@ -7,22 +7,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/agy"
-	"github.com/spillway-hook/spillway/internal/governor"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/cloud/agy"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // quotaLeft is the footer's figure, or "" to leave it out. It runs for every result.
 func quotaLeft(c *call) string {
-	usage, err := governor.ReadUsage(c.stateDir, c.policy.Cloud, c.Now())
+	usage, err := cloud.ReadUsage(c.policy.StateDir, c.policy.Cloud, c.Now())
 	if err != nil || !c.policy.Cloud.Enabled {
 		return ""
 	}
 	text := fmt.Sprintf("%d%% (5h), %d%% (week)", usage.FiveHours.PercentLeft(), usage.Week.PercentLeft())
-	if slices.ContainsFunc(usage.Locks, func(lock governor.Lock) bool { return lock.Pool == agy.PoolGemini }) {
+	if slices.ContainsFunc(usage.Locks, func(lock cloud.Lock) bool { return lock.Pool == agy.PoolGemini }) {
 		text = "0% for Flash" // the budget says nothing of use while its pool is locked
 	}
 	for _, lock := range usage.Locks {
-		text += fmt.Sprintf(", %s locked until %s", lock.Pool, governor.When(lock.Until, c.Now()))
+		text += fmt.Sprintf(", %s locked until %s", lock.Pool, txt.When(lock.Until, c.Now()))
 	}
 	return text
 }
@@ -73,7 +74,7 @@ func (c *call) describeModels(slugs []string) string {
 	var parts []string
 	served := map[string]bool{}
 	for _, tier := range c.policy.Cloud.Chain {
-		slug := governor.Resolve(c.policy.Cloud, tier, slugs)
+		slug := cloud.Resolve(c.policy.Cloud, tier, slugs)
 		if served[slug] = true; slug == "" {
 			slug = "none"
 		}
@@ -88,19 +89,19 @@ func (c *call) describeModels(slugs []string) string {
 	if others == nil {
 		return strings.Join(parts, ", ")
 	}
-	return strings.Join(parts, ", ") + "; also " + governor.Some(others)
+	return strings.Join(parts, ", ") + "; also " + txt.Some(others)
 }
 
 func (c *call) quotaLines() []string {
 	now := c.Now()
-	usage, err := governor.ReadUsage(c.stateDir, c.policy.Cloud, now)
+	usage, err := cloud.ReadUsage(c.policy.StateDir, c.policy.Cloud, now)
 	if err != nil {
 		return []string{"cloud budget: " + err.Error()}
 	}
-	describe := func(name string, b governor.Budget) string {
+	describe := func(name string, b cloud.Budget) string {
 		text := fmt.Sprintf("%d of %d units used %s", b.Used, b.Total, name)
 		if !b.Frees.IsZero() {
-			text += ", the oldest freed at " + governor.When(b.Frees, now)
+			text += ", the oldest freed at " + txt.When(b.Frees, now)
 		}
 		return text
 	}
@@ -108,14 +109,14 @@ func (c *call) quotaLines() []string {
 	var reported []string
 	for _, limit := range usage.Limits {
 		if limit.Pool != agy.PoolThirdParty || limit.Left < 1 {
-			reported = append(reported, fmt.Sprintf("%s %s %.0f%% until %s", limit.Pool, limit.Window, 100*limit.Left, governor.When(limit.Reset, now)))
+			reported = append(reported, fmt.Sprintf("%s %s %.0f%% until %s", limit.Pool, limit.Window, 100*limit.Left, txt.When(limit.Reset, now)))
 		}
 	}
 	if reported != nil {
 		lines = append(lines, fmt.Sprintf("quota left, by agy's report %s ago: %s", now.Sub(usage.Reported).Round(time.Second), strings.Join(reported, "; ")))
 	}
 	for _, lock := range usage.Locks {
-		lines = append(lines, fmt.Sprintf("the %s pool is locked until %s", lock.Pool, governor.When(lock.Until, now)))
+		lines = append(lines, fmt.Sprintf("the %s pool is locked until %s", lock.Pool, txt.When(lock.Until, now)))
 	}
 	return lines
 }

@@ -9,9 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spillway-hook/spillway/internal/agy"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/cloud/agy"
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/governor"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 type swarmArgs struct {
@@ -28,22 +29,22 @@ type swarmTask struct {
 
 func runSwarm(ctx context.Context, c *call, args swarmArgs) (string, error) {
 	s := &swarm{call: c, sections: make([]string, len(args.Tasks))}
-	var scopes []governor.Scope
+	var scopes []cloud.Scope
 	for _, t := range args.Tasks {
-		id := excerpt.OneLine(t.ID, 80)
+		id := txt.OneLine(t.ID, 80)
 		if slices.Contains(s.ids, id) {
 			return "", fmt.Errorf("two tasks have the id %q; give each its own", id)
 		}
 		task, err := c.task(t.Prompt, cmp.Or(t.Tier, "flash-low"), args.Cwd, agy.Plan)
 		if err == nil {
-			task.Scope, err = governor.NewScope(task.Dir, t.Paths, c.workspace.Readable)
+			task.Scope, err = cloud.NewScope(task.Dir, t.Paths, c.workspace.Readable)
 		}
 		if err != nil {
 			return "", fmt.Errorf("task %s: %w", id, err)
 		}
 		s.ids, s.tasks, scopes = append(s.ids, id), append(s.tasks, task), append(scopes, task.Scope)
 	}
-	if hit, found := governor.Collide(scopes); found {
+	if hit, found := cloud.Collide(scopes); found {
 		return fmt.Sprintf("Swarm Partition Violation: %s of task %s overlaps %s of task %s, so nothing was run; narrow the paths or merge the tasks",
 			c.workspace.Name(hit.FirstEntry), s.ids[hit.First], c.workspace.Name(hit.SecondEntry), s.ids[hit.Second]), errFailed
 	}
@@ -54,7 +55,7 @@ func runSwarm(ctx context.Context, c *call, args swarmArgs) (string, error) {
 type swarm struct {
 	*call
 	ids   []string
-	tasks []governor.Task
+	tasks []cloud.Task
 
 	results  sync.Mutex
 	sections []string // empty for a task that has not finished
@@ -62,7 +63,7 @@ type swarm struct {
 }
 
 // run queues only as many tasks as can run at once, so that other calls get in between them.
-func (s *swarm) run(ctx context.Context, job *governor.Run) (governor.State, string) {
+func (s *swarm) run(ctx context.Context, job *cloud.Run) (cloud.State, string) {
 	var running sync.WaitGroup
 	seats := make(chan struct{}, max(s.policy.Cloud.Concurrency, 1))
 	for i, task := range s.tasks {
@@ -80,9 +81,9 @@ func (s *swarm) run(ctx context.Context, job *governor.Run) (governor.State, str
 	}
 	running.Wait()
 	if s.failed != nil {
-		return governor.Failed, s.text()
+		return cloud.Failed, s.text()
 	}
-	return governor.Done, s.text()
+	return cloud.Done, s.text()
 }
 
 // survive, deferred, fails the one task for a panic that would end the whole server.
@@ -100,7 +101,7 @@ func (s *swarm) survive(i int) {
 	}
 }
 
-func (s *swarm) finish(i int, answer governor.Answer, err error) {
+func (s *swarm) finish(i int, answer cloud.Answer, err error) {
 	heading := fmt.Sprintf("### %s: OK", s.ids[i])
 	if err != nil {
 		heading, s.failed = fmt.Sprintf("### %s: FAILED", s.ids[i]), append(s.failed, s.ids[i])
@@ -113,7 +114,7 @@ func (s *swarm) finish(i int, answer governor.Answer, err error) {
 	}
 	var body strings.Builder
 	for _, note := range answer.Notes {
-		body.WriteString(excerpt.Header + " " + excerpt.OneLine(note, maxNoticeChars) + "\n")
+		body.WriteString(excerpt.Header + " " + txt.OneLine(note, maxNoticeChars) + "\n")
 	}
 	body.WriteString(s.describeAnswer(s.tasks[i], answer, err))
 	// Each task gets an equal share of the result, so that a long answer cannot push out the others.
@@ -126,7 +127,7 @@ func (s *swarm) text() string {
 	finished := slices.DeleteFunc(slices.Clone(s.sections), func(section string) bool { return section == "" })
 	summary := fmt.Sprintf("%d of %d tasks answered.", len(finished)-len(s.failed), len(s.tasks))
 	if s.failed != nil {
-		summary += " Failed: " + governor.Some(s.failed)
+		summary += " Failed: " + txt.Some(s.failed)
 	}
 	return summary + "\n" + strings.Join(finished, "\n")
 }

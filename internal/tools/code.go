@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/draft"
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/outline"
-	"github.com/spillway-hook/spillway/internal/runner"
-	"github.com/spillway-hook/spillway/internal/triage"
+	"github.com/spillway-hook/spillway/internal/excerpt/outline"
+	"github.com/spillway-hook/spillway/internal/excerpt/triage"
+	"github.com/spillway-hook/spillway/internal/local/draft"
+	"github.com/spillway-hook/spillway/internal/local/runner"
 )
 
 const schemaTimeout = 2 * time.Minute
@@ -172,7 +172,7 @@ func (c *call) printedSchema(ctx context.Context, dir, line string) (string, err
 	if result.Status != 0 {
 		return outcome(result, schemaTimeout) + "\n" + c.digest(ctx, command, result), errFailed
 	}
-	spared := triage.Options{Limits: c.workspace.Host.Limits}.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
+	spared := triage.Options{Host: c.workspace.Host.Profile()}.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
 	return readable(result.Output, spared...), nil
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/runner"
+	"github.com/spillway-hook/spillway/internal/local/runner"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
 

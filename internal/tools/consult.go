@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/cloud"
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/internal/gpu"
+	"github.com/spillway-hook/spillway/internal/local/gpu"
 )
 
 // consult makes a selection by the rules, and again if a model has lines to add. When the rules'
@@ -66,7 +66,7 @@ func (s *standIn) Pick(_ context.Context, q excerpt.Question) ([]excerpt.Span, e
 // pickInCloud lets a cloud tier choose lines. Like the local model, it never supplies text.
 func pickInCloud(ctx context.Context, c *call, tier string, q excerpt.Question) ([]excerpt.Span, error) {
 	const instructionBytes = 400
-	offered := offer(q.Candidates, governor.MaxSpill-len(q.Task)-instructionBytes)
+	offered := offer(q.Candidates, cloud.MaxSpill-len(q.Task)-instructionBytes)
 	var prompt strings.Builder
 	for _, line := range offered {
 		fmt.Fprintf(&prompt, "%d\t%s\n", line.Number, line.Text)

@@ -11,8 +11,8 @@ import (
 	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/doctor"
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/report"
-	"github.com/spillway-hook/spillway/internal/transcript"
 )
 
 func contextTools() []tool {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/spillway-hook/spillway/internal/runner"
+	"github.com/spillway-hook/spillway/internal/local/runner"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
 	"github.com/spillway-hook/spillway/policy"

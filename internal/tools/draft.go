@@ -7,17 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/spillway-hook/spillway/internal/draft"
-	"github.com/spillway-hook/spillway/internal/governor"
-	"github.com/spillway-hook/spillway/internal/gpu"
-	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/cloud"
+	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/local/draft"
+	"github.com/spillway-hook/spillway/internal/local/gpu"
 	"github.com/spillway-hook/spillway/internal/secrets"
-	"github.com/spillway-hook/spillway/internal/session"
+	"github.com/spillway-hook/spillway/internal/state"
 )
 
 // cloudRepairs is few because each attempt spends quota.
@@ -139,18 +139,14 @@ func (c *call) beginJob(ctx context.Context, target, spec string, args gateArgs)
 	if err != nil {
 		return nil, err
 	}
-	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.stateDir, Digest: c.draftDigest, Self: self, Keep: c.keep}, task)
+	return draft.Begin(ctx, draft.Config{Runner: c.runner(), StateDir: c.policy.StateDir, Digest: c.draftDigest, Self: self, Keep: c.keep}, task)
 }
 
 // seenInPart reports whether the hook would refuse the calling agent a Write to a resolved path.
 func (c *call) seenInPart(path string) bool {
-	_, err := os.Stat(path)
-	if runtime.GOOS != "linux" {
-		path = strings.ToLower(path) // as the hook names its marks
-	}
-	state := session.Open(host.TempRoot(c.Getenv), cmp.Or(c.caller.Session, c.session))
-	mark, marked := state.Agent(c.caller.Agent).Marks[path]
-	return err == nil && marked && !mark.Whole
+	session := state.Open(environ.TempRoot(c.Getenv), cmp.Or(c.caller.Session, c.session))
+	mark, marked := session.Agent(c.caller.Agent).Marks[state.MarkName(path)]
+	return marked && !mark.Whole && disk.Exists(path)
 }
 
 func (c *call) keep(path string, data []byte) (undo string, err error) {
@@ -183,7 +179,7 @@ func (c *call) spillJob(ctx context.Context, job *draft.Job, local draft.Outcome
 	original, _ := job.Original()
 	switch {
 	case !c.governor().MaySpill():
-		c.notice("%v", governor.ErrNoConsent)
+		c.notice("%v", cloud.ErrNoConsent)
 		return local, localErr
 	case secrets.Redact(original) != original:
 		c.notice("The cloud was not asked: the file holds what looks like a secret, which a rewrite from redacted text would lose.")

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spillway-hook/spillway/internal/ide"
+	"github.com/spillway-hook/spillway/internal/tools/ide"
 )
 
 // A place is a line of a file, named in full or from the workspace's root.
@@ -62,7 +62,7 @@ func (c *call) findEditor() (ide.Editor, error) {
 	if c.sandboxed() && c.policy.IDE.Command == "" {
 		return ide.Editor{}, errors.New("the sandbox is on, and an editor would run outside it; the user can allow one by setting ide.command")
 	}
-	editor, err := ide.Find(c.policy, c.Getenv, c.Environ)
+	editor, err := ide.Find(c.policy.Policy, c.Getenv, c.Environ)
 	if err != nil {
 		return editor, err
 	}

@@ -2,25 +2,25 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"regexp"
+	"io"
 	"strings"
 	"time"
 
+	"github.com/spillway-hook/spillway/hooks"
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/excerpt/triage"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
-	"github.com/spillway-hook/spillway/internal/runner"
+	"github.com/spillway-hook/spillway/internal/local/runner"
 	"github.com/spillway-hook/spillway/internal/secrets"
-	"github.com/spillway-hook/spillway/internal/shell"
-	"github.com/spillway-hook/spillway/internal/triage"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // frameChars is the room that a digest leaves in a result for the status, notices and footer.
 const frameChars = 700
-
-// escapes matches a terminal's control sequences.
-var escapes = regexp.MustCompile("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b\n]*(?:\a|\x1b\\\\)|[()][0-9A-B])")
 
 type execArgs struct {
 	Command    string `json:"command" required:"true" max:"8000" doc:"One command, such as go test ./... or npm run lint. Quotes and * work; operators, redirects and variables do not."`
@@ -54,7 +54,7 @@ func runExec(ctx context.Context, c *call, args execArgs) (string, error) {
 	if command.Configured {
 		c.notice("Ran %s, which agy_configure_workspace chose.", c.workspace.Name(command.Program))
 	}
-	text, shortened := c.shorten(command, result, false, func(o triage.Options) triage.Result {
+	text, digest := c.shorten(command, result, false, func(o triage.Options) triage.Result {
 		if result.Cancelled || result.TimedOut {
 			return digestOf(ctx, result.Output, o) // the cause is known, and the caller is waiting
 		}
@@ -64,8 +64,9 @@ func runExec(ctx context.Context, c *call, args execArgs) (string, error) {
 			return digest, digest.Recognised || result.Status == 0
 		})
 	})
-	if shortened {
-		c.recordSaving(command, result, len(text))
+	if digest.Size > 0 {
+		digest.Size += result.Dropped
+		c.record(hooks.Saving(digest, c.workspace.Host.Profile().Cut(result.Status)))
 	}
 	return outcome(result, timeout) + "\n" + text, nil
 }
@@ -107,31 +108,37 @@ func (c *call) draftDigest(ctx context.Context, command runner.Command, result r
 }
 
 // shorten decides whether output needs a digest, and if so saves it and has choose make one.
-func (c *call) shorten(command runner.Command, result runner.Result, outbound bool, choose func(triage.Options) triage.Result) (text string, shortened bool) {
+func (c *call) shorten(command runner.Command, result runner.Result, outbound bool, choose func(triage.Options) triage.Result) (string, host.Digest) {
 	limits := c.policy.Bash
 	limits.MaxChars = min(limits.MaxChars, c.policy.MCP.MaxResultChars-frameChars)
-	o := triage.Options{Command: command.Line, Status: result.Status, Policy: limits, Limits: c.workspace.Host.Limits, Force: true, Outbound: outbound}
+	o := triage.Options{Command: command.Line, Status: result.Status, Policy: limits, Host: c.workspace.Host.Profile(), Force: true, Outbound: outbound}
 	spared := o.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
 	lines := bytes.Count(bytes.TrimSuffix(result.Output, []byte("\n")), []byte("\n")) + 1
 	if lines <= limits.MinLines && len(result.Output) <= c.policy.MCP.MaxResultChars-frameChars {
-		return readable(result.Output, spared...), false
+		return readable(result.Output, spared...), host.Digest{}
 	}
 	if result.Dropped > 0 {
-		c.notice("%s bytes from the middle of the output were not kept.", excerpt.Count(result.Dropped))
+		c.notice("%s bytes from the middle of the output were not kept.", txt.Count(result.Dropped))
 	}
-	savedAt, err := c.save(bytes.NewReader(result.Output))
-	if err != nil {
+	c.pruneCopies()
+	output := io.NewSectionReader(bytes.NewReader(result.Output), 0, int64(len(result.Output)))
+	var text string
+	_, digest, err := hooks.Shorten(hooks.Disk{Copies: c.copies}, output, result.Status, func(path string) (r triage.Result, _ error) {
+		if o.SavedAt = path; !command.Data {
+			r = choose(o)
+		}
+		text = cmp.Or(r.Text, leadingLines(result.Output, lines, limits.MaxChars, path, spared))
+		r.Text = text
+		return r, nil
+	})
+	if err != nil { // unlike a hook, the tool has no original to fall back on
 		c.notice("The full output could not be saved: %v", err)
+		text = strings.Replace(text, " Full output: "+o.SavedAt, "", 1)
 	}
-	if command.Data {
-		return leadingLines(result.Output, lines, limits.MaxChars, savedAt, spared), false
+	if digest.Family == "" {
+		return text, host.Digest{}
 	}
-	o.SavedAt = savedAt
-	digest := choose(o)
-	if digest.Text == "" {
-		return leadingLines(result.Output, lines, limits.MaxChars, savedAt, spared), false
-	}
-	return digest.Text, true
+	return text, digest
 }
 
 func digestOf(ctx context.Context, output []byte, o triage.Options) triage.Result {
@@ -150,10 +157,10 @@ func leadingLines(output []byte, lines, limit int, savedAt string, spared []exce
 	if len(output) <= limit {
 		return text
 	}
-	text = excerpt.Prefix(text, limit-len(savedAt))
+	text = txt.Prefix(text, limit-len(savedAt))
 	text = text[:strings.LastIndexByte(text, '\n')+1]
 	shown := strings.Count(text, "\n")
-	header := fmt.Sprintf("%s The first %s of %s lines.", excerpt.Header, excerpt.Count(shown), excerpt.Count(lines))
+	header := fmt.Sprintf("%s The first %s of %s lines.", excerpt.Header, txt.Count(shown), txt.Count(lines))
 	if savedAt != "" {
 		header += " Full output: " + savedAt
 	}
@@ -167,23 +174,14 @@ func leadingLines(output []byte, lines, limit int, savedAt string, spared []exce
 // spared lines.
 func readable(output []byte, spared ...excerpt.Span) string {
 	var text strings.Builder
-	for line := range strings.Lines(escapes.ReplaceAllString(string(output), "")) {
-		line = strings.TrimRight(line, "\r\n")
-		text.WriteString(line[strings.LastIndexByte(line, '\r')+1:] + "\n")
+	for line := range bytes.Lines(txt.Decode(output)) {
+		text.WriteString(triage.Clean(strings.TrimSuffix(string(line), "\n")) + "\n")
 	}
 	return secrets.RedactLog(text.String(), spared)
 }
 
-// recordSaving counts a digest against what Bash would have shown of the same output.
-func (c *call) recordSaving(command runner.Command, result runner.Result, shown int) {
-	size := int64(len(result.Output)) + result.Dropped
-	err := ledger.In(c.stateDir).Append(ledger.Entry{
-		Time: c.Now(), Project: c.workspace.Project, Session: c.session,
-		Saving: &ledger.Saving{
-			Kind: ledger.Digest, Family: shell.Classify(command.Line).Family,
-			Source: size, Host: c.workspace.Host.Limits.BashShown(size, result.Status != 0), Shown: shown,
-		},
-	})
+func (c *call) record(saving ledger.Saving) {
+	err := ledger.In(c.policy.StateDir).Append(ledger.Entry{Time: c.Now(), Project: c.workspace.Project, Session: c.session, Saving: &saving})
 	if err != nil {
 		fmt.Fprintf(c.Log, "spillway-mcp: the ledger: %v\n", err)
 	}

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/agy/agytest"
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
 	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/spool"
+	"github.com/spillway-hook/spillway/internal/state/saved"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
 	"github.com/spillway-hook/spillway/policy"
@@ -73,7 +73,7 @@ func TestFortyLinesComeBackWholeAndMoreAsADigest(t *testing.T) {
 	got := client.Call(execName, pytest)
 	expect(t, got, false, "Exit code 1", failure, "of 3,000 lines", "!step 700 ")
 	_, rest, _ := strings.Cut(got.Text, "Full output: ")
-	if path, _, _ := strings.Cut(rest, "\n"); !spool.IsCopy(path) || bed.Read(path) != chatter(3000, failure) {
+	if path, _, _ := strings.Cut(rest, "\n"); !saved.IsCopy(path) || bed.Read(path) != chatter(3000, failure) {
 		t.Errorf("%q is not the whole output", path)
 	}
 	var savings []ledger.Saving

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/testbed"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 func serverIn(bed *testbed.Bed) *Server {
@@ -32,7 +32,7 @@ func TestResultsAreBoundedPlainTextAndLoseNothing(t *testing.T) {
 		pieces := []string{"a", "é", "\n", "\x1b[2J", "\xff", strings.Repeat("世", 120), strings.Repeat("line\n", 40)}
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "text"), "")
 		got := c.render(text, nil)
-		if len(got) > 1000 || !utf8.ValidString(got) || strings.ContainsFunc(got, excerpt.Controls) || !strings.Contains(got, "TELEMETRY") {
+		if len(got) > 1000 || !utf8.ValidString(got) || strings.ContainsFunc(got, txt.Controls) || !strings.Contains(got, "TELEMETRY") {
 			t.Fatalf("%d bytes: %q", len(got), got)
 		}
 		whole := got
@@ -57,7 +57,7 @@ func (w channelWriter) Write(p []byte) (int, error) {
 
 func TestHeartbeatsCountUpAndNeverFollowTheResult(t *testing.T) {
 	s, sent := serverIn(testbed.New(t)), make(channelWriter)
-	s.wire = newWire(nil, sent)
+	s.wire = &wire{out: sent}
 	stop := s.heartbeats("token")
 	for beat := 1; beat <= 2; beat++ {
 		if got, want := <-sent, fmt.Sprintf(`"progressToken":"token","progress":%d,`, beat); !strings.Contains(got, want) {
@@ -87,18 +87,4 @@ func TestOnlyOfferedLinesCanBePicked(t *testing.T) {
 			t.Errorf("%s: got %v", reply, got)
 		}
 	}
-}
-
-// FuzzWire checks that any input ends, and that a framed message arrives as one line.
-func FuzzWire(f *testing.F) {
-	for _, seed := range []string{"{}\n", "Content-Length: 2\r\n\r\n{}", "Content-Length: -1\n\n", "Content-Length: 99\n\n{", "{\n}"} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, input []byte) {
-		_, _ = io.ReadAll(newWire(bytes.NewReader(input), io.Discard))
-		got, err := io.ReadAll(newWire(bytes.NewReader(fmt.Appendf(nil, "Content-Length: %d\r\n\r\n%s", len(input), input)), io.Discard))
-		if err != nil || len(got) != len(input)+1 || bytes.IndexByte(got, '\n') != len(input) {
-			t.Errorf("%q arrived as %q, %v", input, got, err)
-		}
-	})
 }

@@ -9,22 +9,22 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/governor"
+	"github.com/spillway-hook/spillway/internal/cloud"
 )
 
 // cloudState is what the cloud tools keep between calls. Its zero value is ready for use.
 type cloudState struct {
-	runs sync.Map // of *governor.Run, until each is done
+	runs sync.Map // of *cloud.Run, until each is done
 	said sync.Map // of notices that are given only once
 }
 
 // close ends the runs that outlived their calls. The server calls it once, before it exits.
 func (s *cloudState) close() {
 	for run := range s.runs.Range {
-		run.(*governor.Run).Cancel()
+		run.(*cloud.Run).Cancel()
 	}
 	for run := range s.runs.Range {
-		<-run.(*governor.Run).Done
+		<-run.(*cloud.Run).Done
 	}
 }
 
@@ -34,7 +34,7 @@ func (s *cloudState) firstTime(notice string) bool {
 }
 
 // A cloudWork is the body of a job. It returns the whole text of the result.
-type cloudWork func(context.Context, *governor.Run) (governor.State, string)
+type cloudWork func(context.Context, *cloud.Run) (cloud.State, string)
 
 // asJob waits for work until the soft timeout, and then leaves it running. Until then, the end of
 // the call ends the work.
@@ -65,28 +65,28 @@ func (c *call) asJob(ctx context.Context, name string, args runArgs, work cloudW
 }
 
 // recorded keeps, with the text of some work, what it told the call on the way.
-func (c *call) recorded(work cloudWork) func(context.Context, *governor.Run) (governor.State, governor.JobResult) {
-	return func(ctx context.Context, run *governor.Run) (state governor.State, result governor.JobResult) {
+func (c *call) recorded(work cloudWork) func(context.Context, *cloud.Run) (cloud.State, cloud.JobResult) {
+	return func(ctx context.Context, run *cloud.Run) (state cloud.State, result cloud.JobResult) {
 		defer func() {
 			if fault := recover(); fault != nil {
 				fmt.Fprintf(c.Log, "spillway-mcp: %s: %v\n%s", run.Job().ID, fault, debug.Stack())
-				state, result.Text = governor.Failed, fmt.Sprintf("the job met a bug in Spillway (%v); use the host's own tools for this", fault)
+				state, result.Text = cloud.Failed, fmt.Sprintf("the job met a bug in Spillway (%v); use the host's own tools for this", fault)
 			}
 		}()
 		state, text := work(ctx, run)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return state, governor.JobResult{Text: text, Notices: slices.Clone(c.notices), Model: c.engine, Conversation: c.conversation}
+		return state, cloud.JobResult{Text: text, Notices: slices.Clone(c.notices), Model: c.engine, Conversation: c.conversation}
 	}
 }
 
-func (c *call) describeJob(job governor.Job) (string, error) {
+func (c *call) describeJob(job cloud.Job) (string, error) {
 	if !job.Finished() {
 		fetch := fmt.Sprintf(`agy_status {"job_id":%q}`, job.ID)
 		if slices.Contains(c.policy.MCP.Toolsets, "jobs") {
 			fetch = "agy_job_result " + job.ID
 		}
-		if job.State == governor.Queued {
+		if job.State == cloud.Queued {
 			fetch += " (it is queued behind another run)"
 		}
 		return fmt.Sprintf("still running, job %s, started %s, elapsed %.0fs; fetch with %s\n%s",
@@ -97,7 +97,7 @@ func (c *call) describeJob(job governor.Job) (string, error) {
 	}
 	c.setEngine(job.Result.Model)
 	c.setConversation(job.Result.Conversation)
-	if job.State != governor.Done {
+	if job.State != cloud.Done {
 		return job.Result.Text, errFailed
 	}
 	return job.Result.Text, nil
@@ -146,7 +146,7 @@ type cancelArgs struct {
 func runCancel(ctx context.Context, c *call, args cancelArgs) (string, error) {
 	g, id := c.governor(), args.JobID
 	if slices.Contains([]string{"latest", "active", "current"}, id) {
-		jobs := slices.DeleteFunc(g.Jobs(), governor.Job.Finished)
+		jobs := slices.DeleteFunc(g.Jobs(), cloud.Job.Finished)
 		if len(jobs) == 0 {
 			return "", errors.New("this project has no unfinished job")
 		}
@@ -154,7 +154,7 @@ func runCancel(ctx context.Context, c *call, args cancelArgs) (string, error) {
 	}
 	job, err := g.Job(id)
 	if err == nil && !job.Finished() {
-		if job, err = g.CancelJob(ctx, job); job.State == governor.Cancelled {
+		if job, err = g.CancelJob(ctx, job); job.State == cloud.Cancelled {
 			return fmt.Sprintf("%s is cancelled.", id), nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 const (
@@ -26,7 +27,7 @@ func (c *call) render(text string, err error) string {
 			fmt.Fprintf(&head, "%s and %d more notices\n", excerpt.Header, len(notices)-i)
 			break
 		}
-		head.WriteString(excerpt.Header + " " + excerpt.OneLine(notice, maxNoticeChars) + "\n")
+		head.WriteString(excerpt.Header + " " + txt.OneLine(notice, maxNoticeChars) + "\n")
 	}
 	if err != nil && !errors.Is(err, errFailed) {
 		text = err.Error() + "\n" + text
@@ -49,7 +50,7 @@ func (c *call) footer(engine, conversation string) string {
 		where += fmt.Sprintf(" and %d added", n)
 	}
 	parts = append(parts, where)
-	return excerpt.OneLine("[AGY GOVERNOR TELEMETRY] "+strings.Join(parts, " | "), maxNoticeChars) + " | ZERO-TRUST MEMORY: check the disk"
+	return txt.OneLine("[AGY GOVERNOR TELEMETRY] "+strings.Join(parts, " | "), maxNoticeChars) + " | ZERO-TRUST MEMORY: check the disk"
 }
 
 // bound cuts text to limit bytes, at the end of a line where it can, and saves the whole.
@@ -62,7 +63,7 @@ func (c *call) bound(text string, limit int) string {
 		where = "Full result: " + path
 	}
 	const marks = 80 // room for the words around where
-	kept := excerpt.Prefix(text, max(0, limit-len(where)-marks))
+	kept := txt.Prefix(text, max(0, limit-len(where)-marks))
 	end := strings.LastIndexByte(kept, '\n') + 1
 	if end > len(kept)/2 {
 		kept = kept[:end]
@@ -79,5 +80,5 @@ func (c *call) bound(text string, limit int) string {
 
 // plain makes text valid UTF-8 with no control characters but newlines and tabs.
 func plain(text string) string {
-	return excerpt.Printable(strings.ReplaceAll(text, "\r\n", "\n"))
+	return txt.Printable(strings.ReplaceAll(text, "\r\n", "\n"))
 }

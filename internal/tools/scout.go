@@ -8,7 +8,7 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/scout"
+	"github.com/spillway-hook/spillway/internal/excerpt/view"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
@@ -40,9 +40,9 @@ func runScout(ctx context.Context, c *call, args scoutArgs) (string, error) {
 	if len(files) == 0 && refused {
 		return excerpt.Header + " No file was searched.", errFailed
 	}
-	answer := consult(ctx, c, c.policy.Cloud.ScoutTier, func(picker excerpt.Picker) (scout.Answer, bool) {
-		var a scout.Answer
-		a, err = scout.Ask(ctx, scout.Question{Query: args.Query, Files: files, Picker: picker})
+	answer := consult(ctx, c, c.policy.Cloud.ScoutTier, func(picker excerpt.Picker) (view.Answer, bool) {
+		var a view.Answer
+		a, err = view.Ask(ctx, view.Question{Query: args.Query, Files: files, Picker: picker})
 		return a, a.Sure || a.ByModel
 	})
 	if err != nil {
@@ -57,7 +57,7 @@ func runScout(ctx context.Context, c *call, args scoutArgs) (string, error) {
 }
 
 // scoutFiles reads the files that may be searched, and leaves a notice for each of the others.
-func (c *call) scoutFiles(dir string, names []string) (files []scout.File, refused bool) {
+func (c *call) scoutFiles(dir string, names []string) (files []view.File, refused bool) {
 	room, seen := int64(maxScoutBytes), map[string]bool{}
 	for _, name := range names {
 		path, err := c.workspace.Readable(dir, name)
@@ -73,13 +73,13 @@ func (c *call) scoutFiles(dir string, names []string) (files []scout.File, refus
 			continue
 		}
 		seen[path] = true
-		source, err := disk.Read(path, min(room, scout.MaxFileBytes))
+		source, err := disk.Read(path, min(room, view.MaxFileBytes))
 		if err != nil {
 			c.noteUnread(name, path, err)
 			continue
 		}
 		room -= int64(len(source))
-		files = append(files, scout.File{Path: c.workspace.Name(path), Source: source})
+		files = append(files, view.File{Path: c.workspace.Name(path), Source: source})
 	}
 	return files, refused
 }

@@ -11,11 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spillway-hook/spillway/internal/agy/agytest"
-	"github.com/spillway-hook/spillway/internal/gpu/gputest"
-	"github.com/spillway-hook/spillway/internal/session"
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
+	"github.com/spillway-hook/spillway/internal/state"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 const scoutName = "local_file_scout"
@@ -156,7 +157,7 @@ func TestTheWorkspaceIsTheCallers(t *testing.T) {
 	bed.Write("a.go", "package a\nfunc whichTree() { inMain() }\n")
 	tree := filepath.Dir(bed.Write(".claude/worktrees/w/a.go", "package a\nfunc whichTree() { inWorktree() }\n"))
 	bed.Write(filepath.Join(tree, ".git"), "gitdir: "+filepath.Dir(bed.Write(".git/worktrees/w/commondir", "../..")))
-	if err := session.RecordCaller(bed.Getenv, "toolu_1", session.Caller{Dir: tree}, time.Now()); err != nil {
+	if err := state.RecordCaller(policy.StateDir(bed.Getenv), "toolu_1", state.Caller{Dir: tree}, time.Now()); err != nil {
 		t.Fatal(err)
 	}
 	bed.Setenv("AGY_WORKSPACE_ROOT", bed.Project) // as the Node server's users have it

@@ -18,9 +18,9 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/doctor"
-	"github.com/spillway-hook/spillway/internal/excerpt"
-	"github.com/spillway-hook/spillway/internal/workspace"
+	"github.com/spillway-hook/spillway/internal/txt"
 )
 
 // instructions are all that the model knows of the tools until it loads their schemas.
@@ -84,11 +84,11 @@ func New(config Config) *Server {
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.cloud.close()
 	s.undoInterrupted()
-	s.wire = newWire(in, out)
+	s.wire = &wire{out: out}
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(workers)(stdio)
 	stdio.SetErrorLogger(log.New(s.config.Log, "spillway-mcp: ", 0))
-	if err := stdio.Listen(ctx, s.wire, s.wire); !errors.Is(err, context.Canceled) {
+	if err := stdio.Listen(ctx, txt.Reader(in), s.wire); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
@@ -124,14 +124,14 @@ func (s *Server) undoInterrupted() {
 	if err != nil {
 		return // each call says why
 	}
-	notes := doctor.Recover(c.stateDir, func(path string) bool {
-		return slices.ContainsFunc(c.workspace.Folders(), func(dir string) bool { return workspace.Within(dir, path) })
+	notes := doctor.Recover(c.policy.StateDir, func(path string) bool {
+		return slices.ContainsFunc(c.workspace.Folders(), func(dir string) bool { return disk.Within(dir, path) })
 	})
 	if len(notes) == 0 {
 		return
 	}
 	s.recovered.Store(&notes)
-	text := excerpt.OneLine(strings.Join(notes, " "), maxNoticeChars)
+	text := txt.OneLine(strings.Join(notes, " "), maxNoticeChars)
 	fmt.Fprintln(s.config.Log, "spillway-mcp:", text)
 	server.WithInstructions(instructions + "\nTell the user what Spillway found as it started: " + text)(s.mcp)
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -118,7 +117,7 @@ func TestTheFooterIsOneLine(t *testing.T) {
 	expect(t, toolstest.Result{Text: footer}, false, "[AGY GOVERNOR TELEMETRY] engine: rules | quota left: 100%", "workspace: "+bed.Project, "ZERO-TRUST MEMORY")
 }
 
-func TestHeaderFramingIsMirroredAndBadInputIsSurvived(t *testing.T) {
+func TestBadInputIsSurvived(t *testing.T) {
 	t.Parallel()
 	cmd := testbed.New(t).Command(testbed.Build(t, "cmd/spillway-mcp"))
 	stdin, _ := cmd.StdinPipe()
@@ -128,16 +127,6 @@ func TestHeaderFramingIsMirroredAndBadInputIsSurvived(t *testing.T) {
 	}
 	stdout := bufio.NewReader(pipe)
 
-	ping := "{\"jsonrpc\": \"2.0\",\r\n\"id\": \"é\", \"method\": \"ping\"}"
-	fmt.Fprintf(stdin, "content-length: %d\r\nContent-Type: application/json\r\n\r\n%s", len(ping), ping)
-	var length int
-	if _, err := fmt.Fscanf(stdout, "Content-Length: %d\r\n\r\n", &length); err != nil {
-		t.Fatal(err)
-	}
-	body := make([]byte, length)
-	if _, err := io.ReadFull(stdout, body); err != nil || !gjson.ValidBytes(body) || gjson.GetBytes(body, "id").Str != "é" {
-		t.Errorf("got %s, %v", body, err)
-	}
 	for _, exchange := range [][2]string{
 		{"not json", "-32700"},
 		{strings.Repeat("x", 17<<20), "-32700"},
@@ -155,14 +144,13 @@ func TestHeaderFramingIsMirroredAndBadInputIsSurvived(t *testing.T) {
 	}
 }
 
-func TestStatusReportsProblemsAndIgnoredSwitches(t *testing.T) {
+func TestStatusReportsProblems(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	bed.Write("spillway.toml", "[mcp]\nallow_any_command = true\n")
-	bed.Setenv("AGY_GIT_AUTOFIX_WORKTREE", "1")
 	bed.Setenv("AGY_BIN_PATH", bed.Path("no-agy"))
 	client := toolstest.Serve(bed)
-	expect(t, client.Call("agy_status", nil), false, "allow_any_command", "AGY_GIT_AUTOFIX_WORKTREE is ignored", "local.enabled is false")
+	expect(t, client.Call("agy_status", nil), false, "allow_any_command", "local.enabled is false")
 	expect(t, client.Call("local_exec_and_triage", toolstest.Args{"command": "touch x"}), true, "refused:")
 }
 

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"fmt"
 	"strings"
 )
 
@@ -41,22 +40,11 @@ func runStatus(ctx context.Context, c *call, args statusArgs) (string, error) {
 	return strings.Join(lines, "\n") + "\n" + c.describeWorkspace(), nil
 }
 
-// Problems lists the settings that did not count, and the Node server's switches that are ignored.
+// Problems lists the settings that did not count.
 func (s *Server) Problems() []string {
 	var problems []string
 	for _, problem := range s.loadPolicy().Problems {
 		problems = append(problems, problem.String())
-	}
-	getenv := s.config.Getenv
-	ignore := func(name, why string) { problems = append(problems, fmt.Sprintf("%s is ignored: %s", name, why)) }
-	if getenv("AGY_AUTO_BOOTSTRAP_ON_START") == "1" && getenv("AGY_NO_SELF_BOOTSTRAP") != "1" {
-		ignore("AGY_AUTO_BOOTSTRAP_ON_START", "starting the server changes no settings; run spillway-mcp --bootstrap once")
-	}
-	if getenv("AGY_GIT_AUTOFIX_WORKTREE") == "1" && getenv("AGY_GIT_REPORT_ONLY") != "1" {
-		ignore("AGY_GIT_AUTOFIX_WORKTREE", "Spillway never edits .git/config; spillway-hook doctor reports a setting that breaks agy")
-	}
-	if getenv("AGY_CONFIG_DIR") != "" {
-		ignore("AGY_CONFIG_DIR", "model-matrix.json is not read; docs/migrating.md maps its keys to spillway.toml")
 	}
 	return problems
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/ide"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/jsonfile"
+	"github.com/spillway-hook/spillway/internal/tools/ide"
 	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
@@ -28,7 +28,7 @@ func (editorSettings) schema() *jsonschema.Schema {
 
 // editSettings returns .vscode/settings.json with the changes made but not saved, or nil when
 // none are asked for. python is the interpreter as it will be stored.
-func (c *call) editSettings(dir string, args configureArgs, python string) (*settings.Document, error) {
+func (c *call) editSettings(dir string, args configureArgs, python string) (*jsonfile.Document, error) {
 	// The editor runs its interpreter unasked, which would be a way out of the sandbox.
 	offerPython := args.PythonInterpreter != nil && python != "" && !c.sandboxed()
 	if len(args.VSCodeSettings) == 0 && !offerPython {
@@ -52,12 +52,12 @@ func (c *call) editSettings(dir string, args configureArgs, python string) (*set
 		if dir != c.workspace.Root {
 			python = c.workspace.Absolute(c.workspace.Root, python)
 		}
-		problems = append(problems, document.Set(settings.Quote(python), interpreterKey))
+		problems = append(problems, document.Set(jsonfile.Quote(python), interpreterKey))
 	}
 	return document, errors.Join(problems...)
 }
 
-func setSetting(document *settings.Document, key string, value gjson.Result) error {
+func setSetting(document *jsonfile.Document, key string, value gjson.Result) error {
 	if err := ide.CheckSetting(key, value); err != nil {
 		return err
 	}
@@ -65,14 +65,14 @@ func setSetting(document *settings.Document, key string, value gjson.Result) err
 	case gjson.Null:
 		return document.Delete(key)
 	case gjson.String:
-		return document.Set(settings.Quote(value.Str), key)
+		return document.Set(jsonfile.Quote(value.Str), key)
 	default:
 		return document.Set(value.Raw, key)
 	}
 }
 
 // openSettings opens the one protected file that a tool may change, and never through a link.
-func (c *call) openSettings(dir string) (*settings.Document, error) {
+func (c *call) openSettings(dir string) (*jsonfile.Document, error) {
 	path := filepath.Join(dir, ".vscode", "settings.json")
 	if resolved, err := disk.Resolve("", path); err != nil || resolved != path {
 		return nil, fmt.Errorf("%s leads through a symbolic link; change it with Edit", c.workspace.Name(path))
@@ -80,5 +80,5 @@ func (c *call) openSettings(dir string) (*settings.Document, error) {
 	if err := c.workspace.CheckWrite(path); err != nil && !errors.Is(err, workspace.ErrProtected) {
 		return nil, fmt.Errorf("%s is %w", c.workspace.Name(path), err)
 	}
-	return settings.Open(path)
+	return jsonfile.Open(path)
 }

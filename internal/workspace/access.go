@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/secrets"
-	"github.com/spillway-hook/spillway/internal/settings"
 )
 
 // The reasons for which a path is refused. Each error from this package that wraps one names the
@@ -55,8 +55,7 @@ func (w *Workspace) check(dir, path string, allowed func(string) error) (string,
 	if err != nil {
 		return "", err
 	}
-	top := w.folderOf(resolved)
-	if rel, err := filepath.Rel(top, resolved); top == "" || err != nil || !filepath.IsLocal(rel) {
+	if _, inside := disk.Below(w.folderOf(resolved), resolved); !inside {
 		return "", fmt.Errorf("%s is %w %s; use the host's own tools, or ask the user to add its folder", path, ErrOutside, w.Root)
 	}
 	for _, name := range w.spellings(dir, path, resolved) {

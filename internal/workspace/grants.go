@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/host"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/git"
+	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -44,17 +44,17 @@ func (w *Workspace) AddableFolder(dir, path string) (string, error) {
 }
 
 func (w *Workspace) tooWide(dir string) string {
-	holds := func(path string) bool { return Within(strings.ToLower(dir), strings.ToLower(path)) }
-	inside := func(top string) bool { return top != "" && Within(strings.ToLower(top), strings.ToLower(dir)) }
-	own := []string{w.stateDir, filepath.Dir(policy.UserFile(w.getenv)), host.ConfigDir(w.getenv), host.TempRoot(w.getenv)}
+	holds := func(path string) bool { return disk.Within(strings.ToLower(dir), strings.ToLower(path)) }
+	inside := func(top string) bool { return top != "" && disk.Within(strings.ToLower(top), strings.ToLower(dir)) }
+	own := []string{w.stateDir, filepath.Dir(policy.UserFile(w.getenv)), environ.ConfigDir(w.getenv), environ.TempRoot(w.getenv)}
 	system := append(strings.Fields(systemFolders), w.getenv("SYSTEMROOT"), w.getenv("ProgramFiles"), w.getenv("ProgramData"))
 	parent := filepath.Dir(dir)
 	switch {
-	case Within(w.Root, dir):
+	case disk.Within(w.Root, dir):
 		return ""
-	case parent == dir || holds(w.home) || runtime.GOOS != "windows" && parent == "/" && !exists(filepath.Join(dir, ".git")):
+	case parent == dir || holds(w.home) || runtime.GOOS != "windows" && parent == "/" && !disk.Exists(filepath.Join(dir, ".git")):
 		return "is too wide"
-	case holds(w.Project) && !inside(settings.MainCheckout(w.Project)):
+	case holds(w.Project) && !inside(git.MainCheckout(w.Project)):
 		return "holds the project and its neighbours"
 	case slices.ContainsFunc(own, func(path string) bool {
 		path, _ = disk.Resolve("", path)
@@ -126,9 +126,4 @@ func (w *Workspace) openFolder(dir, path string) (string, error) {
 		}
 	}
 	return resolved, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spillway-hook/spillway/internal/disk"
 )
 
 // AgyFolders hold the hooks, MCP servers, plugins and agents that agy loads from a project.
@@ -24,5 +26,5 @@ func (w *Workspace) protected(path string) bool {
 			return true
 		}
 	}
-	return Within(w.stateDir, path)
+	return disk.Within(w.stateDir, path)
 }

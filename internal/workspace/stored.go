@@ -7,13 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/lock"
 )
 
 const maxStoredBytes = 1 << 20
@@ -62,14 +59,11 @@ func (w *Workspace) Update(ctx context.Context, change func(*Stored) error) erro
 		return errors.New("there is no folder in which to store settings; set HOME or XDG_STATE_HOME")
 	}
 	path := w.storedFile()
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	release, err := lock.Take(ctx, path+".lock")
+	if err != nil {
 		return err
 	}
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
+	defer release()
 	stored, err := w.load()
 	if err == nil {
 		err = change(&stored)

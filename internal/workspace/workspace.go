@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
-	"github.com/spillway-hook/spillway/internal/settings"
+	"github.com/spillway-hook/spillway/internal/git"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -93,8 +93,8 @@ func (w *Workspace) enter(root string) {
 
 // rootFor tells a move to a worktree from a mere change of folder, which leaves the root alone.
 func (w *Workspace) rootFor(caller string) string {
-	for dir := caller; !Within(dir, w.Project) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if GitDir(dir) != "" {
+	for dir := caller; !disk.Within(dir, w.Project) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if git.WorktreeDir(dir) != "" {
 			return dir
 		}
 	}
@@ -104,34 +104,16 @@ func (w *Workspace) rootFor(caller string) string {
 	return caller
 }
 
-// GitDir returns the folder in which git keeps the state of the linked worktree at dir, or "" if
-// dir is not the top of one.
-func GitDir(dir string) string {
-	pointer, err := disk.Read(filepath.Join(dir, ".git"), 4096)
-	gitDir, ok := strings.CutPrefix(strings.TrimSpace(string(pointer)), "gitdir: ")
-	if err != nil || !ok {
-		return ""
-	}
-	if !filepath.IsAbs(gitDir) {
-		gitDir = filepath.Join(dir, gitDir)
-	}
-	// A submodule has the same pointer, but shares nothing.
-	if _, err := os.Stat(filepath.Join(gitDir, "commondir")); err != nil {
-		return ""
-	}
-	return gitDir
-}
-
 // Folders lists the root, then the added folders.
 func (w *Workspace) Folders() []string { return append([]string{w.Root}, w.Added...) }
 
 // folderOf returns the first of the workspace's folders that holds path, or "".
 func (w *Workspace) folderOf(path string) string {
-	if Within(w.Root, path) {
+	if disk.Within(w.Root, path) {
 		return w.Root
 	}
 	for _, dir := range w.Added {
-		if Within(dir, path) {
+		if disk.Within(dir, path) {
 			return dir
 		}
 	}
@@ -140,8 +122,8 @@ func (w *Workspace) folderOf(path string) string {
 
 // Name is how a result writes a path: from the root with forward slashes, or else in full.
 func (w *Workspace) Name(path string) string {
-	if rel, err := filepath.Rel(w.Root, path); err == nil && Within(w.Root, path) {
-		return filepath.ToSlash(rel)
+	if name, ok := disk.Below(w.Root, path); ok {
+		return name
 	}
 	return path
 }

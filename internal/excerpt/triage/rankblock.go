@@ -1,0 +1,239 @@
+package triage
+
+import (
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/txt"
+)
+
+func (r *ranking) rankBlock(b *block) {
+	s := r.standingOf(b)
+	if s.head >= dropped {
+		return
+	}
+	head := &r.lines[b.first]
+	if head.has(opening) {
+		r.raise(b.first, detail-s.rest-s.head)
+	} else {
+		r.raise(b.first, essential-s.head)
+	}
+	r.rankParent(b.first, s.head)
+	r.rankLocations(b, s)
+	r.rankBody(b, s)
+	if s.rest < dropped {
+		r.rankBefore(b, s.rest)
+		r.rankBanner(b, s.rest)
+	}
+}
+
+// rankParent keeps the line under which an indented message is listed: its file, or its suite.
+func (r *ranking) rankParent(at int, loss worth) {
+	child := &r.lines[at]
+	for i := at - 1; i >= max(0, at-300) && r.follows(i+1) && (child.indent > 0 || child.has(underHeading)); i-- {
+		switch l := &r.lines[i]; {
+		case child.has(underHeading):
+			if l.has(fileHeading) {
+				r.raise(i, essential-loss-1)
+				return
+			}
+		case l.role != blank && !l.has(wordless) && !r.chatter(l) && l.indent < child.indent:
+			if l.has(fileHeading) || child.has(located) && txt.IsDigit(child.body[0]) {
+				r.raise(i, essential-loss-1)
+			} else if !l.role.routine() {
+				r.raise(i, detail-90-loss)
+			}
+			return
+		}
+	}
+}
+
+// rankBanner keeps the heading of the step in which an error came, such as "TASK [deploy] *****".
+func (r *ranking) rankBanner(b *block, loss worth) {
+	for i := b.first - 1; i >= max(0, b.first-30) && r.follows(i+1) && r.lines[i].role != passed; i-- {
+		if l := &r.lines[i]; l.role == plain && !l.has(wordless) && isBanner(l.body) {
+			r.raise(i, detail-60-loss)
+			return
+		}
+	}
+}
+
+func isBanner(body string) bool {
+	return strings.HasPrefix(body, "==> ") || strings.HasSuffix(body, "****") || strings.HasSuffix(body, " ---") || strings.HasSuffix(body, "===")
+}
+
+// rankLocations keeps a block's places in the project. Stacks run either way, so both ends count most.
+func (r *ranking) rankLocations(b *block, s standing) {
+	var places []int
+	for i := b.first + 1; i <= b.last; i++ {
+		if l := &r.lines[i]; l.inProject() && !r.chatter(l) && !l.has(muted) && l.role != source {
+			places = append(places, i)
+		}
+	}
+	own := r.lines[b.first].inProject()
+	if !own && b.kind != named && (len(places) == 0 || places[0] > b.first+2) {
+		r.rankLocationAbove(b.first, essential-s.core)
+	}
+	for n, i := range places {
+		fromEnd := worth(min(n, len(places)-1-n, 20))
+		switch {
+		case b.kind == relayed:
+		case b.kind > found && n > 0:
+			r.raise(i, detail-s.rest-worth(min(n, 20))*30)
+		case !own && (n == 0 || fromEnd == 0 && s.rest < dropped):
+			r.raise(i, essential-s.core)
+		default:
+			r.raise(i, evidence-s.rest-fromEnd*30)
+		}
+	}
+}
+
+// rankLocationAbove keeps a location that stands just above its message, with the code between them.
+func (r *ranking) rankLocationAbove(at int, w worth) {
+	for i := at - 1; i >= max(0, at-8) && r.follows(i+1); i-- {
+		switch l := &r.lines[i]; {
+		case l.role.routine() || l.has(muted) || r.chatter(l) || l.role >= title && l.role <= finding:
+			return
+		case l.inProject() && (l.has(terse) || l.role == frame):
+			r.raise(i, w)
+			for i++; i < at; i++ {
+				r.raise(i, w-(essential-needed)+20)
+			}
+			return
+		}
+	}
+}
+
+// rankBody gives the lines after a head a worth that falls with their distance from the last line
+// that said what went wrong.
+func (r *ranking) rankBody(b *block, s standing) {
+	head := &r.lines[b.first]
+	var distance, statements, frames worth
+	seen := map[uint32]bool{}
+	told := b.kind != named && !head.has(terse) // whether the message has been met
+	for i := b.first + 1; i <= b.last && s.core < dropped; i++ {
+		l := &r.lines[i]
+		if l.role == blank || l.has(muted) {
+			continue
+		}
+		text := hashText(l.body)
+		repeated := seen[text]
+		seen[text] = true
+		switch {
+		case l.role == title:
+			r.raise(i, essential-s.head)
+		case repeated && !l.changed() && (l.has(located) || len(l.body) > 30):
+			r.worths[i] = min(r.worths[i], filler)
+		case l.role.routine() || r.chatter(l) && l.level != errorLevel:
+			if l.indent > head.indent || !r.recognised() {
+				r.raise(i, optional-s.rest-distance)
+			}
+			distance += 25
+		case l.has(library) && l.role != problem:
+			if frames++; frames <= 2 && l.has(located) {
+				r.raise(i, optional-s.rest)
+			}
+		case r.states(l) && (statements < 8 || l.role != plain || l.changed() || l.has(compares)):
+			w := evidence - s.rest - statements*5
+			if l.role == problem && statements < 20 || statements < 3 && s.rest < dropped {
+				w = essential - s.core - 20 - statements*10
+			}
+			if s.rest < dropped {
+				r.raise(i, w)
+				r.rankLeadIn(b, i, s.rest)
+			}
+			statements, distance, told = min(statements+1, 100), min(distance, 20+statements*2), true
+		case !told && l.role == plain && !l.has(wordless) && s.rest < dropped:
+			r.raise(i, essential-s.core-40)
+			told = true
+		case l.role == source && l.body[0] == '>' || strings.HasPrefix(l.body, ">   "):
+			r.raise(i, evidence-s.rest-40)
+		default:
+			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
+			distance += r.stride(b, l)
+		}
+		if s.rest <= 100 && !l.role.routine() && !r.chatter(l) && !repeated && (r.roles[stepFailed] > 0 || !l.has(library) && !r.common(l)) {
+			r.raise(i, optional-100-worth(i-b.first))
+		}
+	}
+}
+
+// rankLeadIn keeps the lines just before a statement: the code that raised it, or a diff's context.
+func (r *ranking) rankLeadIn(b *block, at int, loss worth) {
+	for i, w := at-1, detail-80; i > b.first && i >= at-2; i, w = i-1, w-40 {
+		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) && !r.chatter(l) {
+			r.raise(i, w-loss)
+		}
+	}
+}
+
+func (r *ranking) detailWorth(b *block, l *line) worth {
+	switch {
+	case l.has(wordless) && l.role != source && len(l.body) > 4:
+		return optional - 100
+	case l.role == source && b.kind == named:
+		return optional
+	case l.indent <= r.lines[b.first].indent && r.common(l) && b.kind != named && l.role == plain:
+		return optional - 100
+	case l.has(troubled) && l.role == plain:
+		return detail + 40
+	}
+	return detail
+}
+
+// stride is how much further from the failure a line takes those after it.
+func (r *ranking) stride(b *block, l *line) worth {
+	switch head := &r.lines[b.first]; {
+	case l.role == source || l.role == frame:
+		return 8
+	case l.indent > head.indent || b.kind == named:
+		return 7
+	case r.common(l):
+		return 40
+	}
+	return 15
+}
+
+// rankBefore keeps what led up to a block. That is where the cause is when the block has no
+// message of its own: a bare verdict, a crash, or a wrapper's report.
+func (r *ranking) rankBefore(b *block, loss worth) {
+	head := &r.lines[b.first]
+	w, fall := needed+40, worth(25)
+	switch {
+	case b.kind == relayed:
+		w, fall = detail+60, 10
+	case b.cause == 0 && r.titles[1] == 0:
+		w, fall = detail, 12
+	case b.kind == named && head.said > 0: // the test's name is above its location
+		w, fall = needed+60, 20
+	case head.said > 0:
+		w, fall = needed-10, 60
+	case b.kind == named:
+		w, fall = needed, 50
+	}
+	for i := b.first - 1; i >= 0 && w > filler && r.follows(i+1); i-- {
+		l := &r.lines[i]
+		switch {
+		case l.role == started && b.kind != named:
+			r.raise(i, max(w, detail)-loss)
+			return
+		case l.role == passed && head.role == stepFailed && r.roles[passed] < 20:
+		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.role == subtotal || l.has(muted) || l.has(listed) && b.kind == named:
+			return
+		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence):
+			return
+		case r.owner[i] == warned && r.best < warned && l.role != plain:
+			w -= fall * 2
+		case l.role == note && b.first-i == 1:
+			r.raise(i, detail-loss)
+		case l.role == blank || l.has(wordless):
+			w -= fall / 4
+			continue
+		case l.inProject() && !r.chatter(l) && b.first-i <= 8:
+			r.raise(i, max(w, detail)-loss)
+		case l.role.routine() || l.has(library) || (r.common(l) || r.chatter(l)) && b.kind != relayed && b.cause != 0:
+		default:
+			r.raise(i, w-loss)
+		}
+		w -= fall
+	}
+}

@@ -1,0 +1,212 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/conversation"
+	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/txt"
+)
+
+// A voice is where in a conversation some text comes from.
+type voice int
+
+const (
+	aboutFile   voice = iota // prose from anyone, where it is about this file
+	fromUser                 // the user's words, a brief, a plan or a summary
+	fromModel                // the model's words and thoughts
+	inSearch                 // commands and search patterns
+	inOtherFile              // what was just read or changed in other files
+	inResult                 // failures, and results that name this file
+	voices
+)
+
+// A pointer is a way in which a conversation gives line numbers.
+type pointer int
+
+const (
+	bySpeech  pointer = iota // someone said them
+	byFailure                // a compiler, a test or a linter
+	bySearch                 // grep, or the hunks of a diff
+	byRead                   // an earlier Read of a slice
+	pointers
+)
+
+// A passage is some text of the conversation. Its weight, at most 1, falls with its age.
+type passage struct {
+	text    string
+	voice   voice
+	pointer pointer
+	weight  float32
+	ofFile  bool // the output of a command that named only this file
+}
+
+// A place is lines of the file that the conversation pointed at.
+type place struct {
+	excerpt.Span
+	pointer pointer
+	weight  float32
+}
+
+// cues is what a conversation says about one file.
+type cues struct {
+	file   target
+	terms  termTable
+	places []place
+	prompt string // the user's last words
+	remark string // the model's last words since then
+	about  []byte // the first of the lines that are about the file
+}
+
+// The most bytes taken from one passage, and from each voice.
+const (
+	passageChars = 24 << 10
+	snippetChars = 3 << 10
+	readChars    = 9 << 10
+	voiceChars   = 32 << 10
+)
+
+// shortPrompt is the length in bytes below which every word of a prompt is taken to matter.
+const shortPrompt = 1000
+
+// recentReads is how many of the files read last give cues.
+const recentReads = 2
+
+// How cues fade: by each earlier turn, and by each earlier passage of one voice down to a floor.
+const (
+	earlierTurn = 0.5
+	olderStep   = 0.85
+	mostFaded   = 0.3
+)
+
+// A listener walks a conversation backwards and collects its passages.
+type listener struct {
+	*cues
+	reads    int // of other files, that were heard
+	passages []passage
+	used     [voices]int
+	turn     float32         // the weight of the turn being read
+	step     [voices]float32 // how far each voice has faded within it
+}
+
+func readCues(path string, steps []conversation.Step) *cues {
+	l := listener{cues: &cues{file: newTarget(path, steps)}, turn: 1}
+	for i := range slices.Backward(steps) {
+		l.hear(&steps[i])
+	}
+	l.digest(l.passages)
+	return l.cues
+}
+
+// digest takes the terms and places from passages.
+func (c *cues) digest(passages []passage) {
+	c.file.strict = slices.ContainsFunc(passages, func(p passage) bool { return c.file.namedInFull(p.text) })
+	for _, p := range passages {
+		c.read(p)
+	}
+	// A short prompt that names no file is about whichever file the model opens for it.
+	if len(c.prompt) < shortPrompt && len(slices.Collect(c.file.mentions(c.prompt))) == 0 {
+		c.terms.add(c.prompt, aboutFile, 1, false)
+	}
+}
+
+func (l *listener) hear(s *conversation.Step) {
+	switch s.Kind {
+	case conversation.Said:
+		if l.remark == "" && l.prompt == "" {
+			l.remark = s.Text
+		}
+		l.add(passage{text: s.Text, voice: fromModel})
+	case conversation.Thought:
+		l.add(passage{text: s.Text, voice: fromModel})
+	case conversation.Prompt:
+		l.add(passage{text: s.Text, voice: fromUser})
+		l.prompt = cmp.Or(l.prompt, s.Text, s.Name)
+		// A few words, such as "yes, do that", leave the subject as it was.
+		const fullPrompt = 200
+		l.turn *= 1 - (1-earlierTurn)*float32(min(len(s.Text), fullPrompt))/fullPrompt
+	case conversation.Summary, conversation.Planned:
+		l.add(passage{text: s.Text, voice: fromUser})
+	case conversation.Notice, conversation.Instructions:
+		if strings.Contains(s.Text, l.file.base) {
+			l.add(passage{text: s.Text, voice: fromModel}) // an editor's selection, or an agent's report
+		}
+	default:
+		l.hearCall(s)
+	}
+}
+
+func (l *listener) hearCall(s *conversation.Step) {
+	read, input := s.Kind == conversation.Read, txt.Prefix(s.Text, snippetChars)
+	switch {
+	case read && l.file.is(s.Path):
+		if s.Lines.First > 0 {
+			l.places = append(l.places, place{s.Lines, byRead, l.turn})
+		}
+	case read && isPlan(s.Path):
+		l.add(passage{text: s.Result, voice: fromUser})
+	case read && !strings.HasSuffix(s.Path, ".log"):
+		// Other files are most of a conversation, and only the last few say much about this one.
+		if s.Done && l.reads < recentReads {
+			l.reads++
+			l.add(passage{text: txt.Prefix(s.Result, readChars), voice: inOtherFile})
+		}
+	case s.Kind == conversation.Wrote && isPlan(s.Path):
+		l.add(passage{text: s.Text, voice: fromModel})
+	case s.Changes():
+		l.add(passage{text: input, voice: inOtherFile})
+	case s.Kind == conversation.Delegated:
+		if strings.Contains(s.Result, l.file.base) {
+			l.add(passage{text: s.Result, voice: fromModel})
+		}
+		l.add(passage{text: input, voice: fromModel})
+	default:
+		l.hearResult(s)
+		l.add(passage{text: input, voice: inSearch})
+	}
+}
+
+func (l *listener) hearResult(s *conversation.Step) {
+	p := passage{text: s.Result, voice: inResult, pointer: byFailure}
+	switch {
+	case s.Kind == conversation.Searched:
+		p.pointer, p.ofFile = bySearch, l.file.onlyFileIn(s.Path)
+	case s.Kind == conversation.Ran && isSearch(s.Text):
+		p.pointer, p.ofFile = bySearch, l.file.onlyFileIn(s.Text)
+	}
+	failed := s.Failed || p.pointer == byFailure && (strings.Contains(s.Result, "FAIL") || strings.HasPrefix(s.Result, excerpt.Header))
+	if p.ofFile || failed || strings.Contains(s.Result, l.file.base) {
+		l.add(p)
+	}
+}
+
+func (l *listener) add(p passage) {
+	if p.text == "" || l.used[p.voice] > voiceChars {
+		return
+	}
+	p.text = p.text[:min(len(p.text), passageChars)]
+	p.weight = l.turn * (1 - l.step[p.voice])
+	if p.voice != fromUser {
+		l.step[p.voice] = 1 - max(mostFaded, (1-l.step[p.voice])*olderStep)
+	}
+	l.used[p.voice] += len(p.text)
+	l.passages = append(l.passages, p)
+}
+
+func isPlan(path string) bool {
+	return strings.HasSuffix(path, ".md") && strings.Contains(strings.ToLower(path), "plan")
+}
+
+// isSearch is true of a command that prints lines of files, and not of one that filters a log.
+func isSearch(command string) bool {
+	before := ""
+	for word := range strings.FieldsSeq(command[:min(len(command), snippetChars)]) {
+		if txt.Listed("grep egrep rg ag", word) && before != "|" || txt.Listed("diff show", word) && txt.Listed("git pr --no-pager", before) {
+			return true
+		}
+		before = word
+	}
+	return false
+}

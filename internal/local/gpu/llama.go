@@ -1,0 +1,205 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/txt"
+)
+
+// llama is llama-server, with one model or as a router in front of several.
+type llama struct {
+	link  link
+	props llamaProps
+}
+
+type llamaProps struct {
+	Build    string `json:"build_info"`
+	Role     string `json:"role"`
+	Alias    string `json:"model_alias"`
+	Path     string `json:"model_path"`
+	Sleeping bool   `json:"is_sleeping"`
+	Settings struct {
+		Context int `json:"n_ctx"`
+	} `json:"default_generation_settings"`
+}
+
+func (p llamaProps) name() string {
+	return txt.OneLine(path.Base(strings.ReplaceAll(cmp.Or(p.Alias, p.Path, "model"), `\`, "/")), maxMessageRunes)
+}
+
+func recogniseLlama(ctx context.Context, l link, key string) (backend, error) {
+	server := &llama{link: l}
+	err := l.get(ctx, "/props", &server.props)
+	if refused(err).kind == "authentication_error" && l.key != key {
+		server.link.key = key
+		err = server.link.get(ctx, "/props", &server.props)
+	}
+	switch kind := refused(err).kind; {
+	case kind == "authentication_error":
+		return nil, errors.New("llama-server wants its --api-key in local.api_key")
+	case kind == "unavailable_error":
+		return nil, errStarting
+	case err != nil || server.props.Build == "" && !server.router():
+		return nil, stranger(err)
+	}
+	return server, nil
+}
+
+func (l *llama) describe() Server { return Server{Kind: LlamaServer, URL: l.link.address.String()} }
+
+func (l *llama) router() bool { return l.props.Role == "router" }
+
+// about addresses a path to one model. A router loads any model that is named without autoload=false.
+func (l *llama) about(name, path string) string {
+	if !l.router() {
+		return path
+	}
+	return path + "?autoload=false&model=" + url.QueryEscape(name)
+}
+
+type routedModel struct {
+	Name   string `json:"id"`
+	Status struct {
+		Value  string   `json:"value"`
+		Args   []string `json:"args"`
+		Failed bool     `json:"failed"`
+	} `json:"status"`
+}
+
+// routed lists a router's models, but for those that it would start for embeddings or ranking.
+func (l *llama) routed(ctx context.Context) ([]routedModel, error) {
+	var reply struct {
+		Data []routedModel `json:"data"`
+	}
+	err := l.link.get(ctx, "/v1/models", &reply)
+	return slices.DeleteFunc(reply.Data, func(m routedModel) bool {
+		return m.Name != txt.OneLine(m.Name, maxMessageRunes) || slices.ContainsFunc(m.Status.Args, func(arg string) bool {
+			return strings.HasPrefix(arg, "--embedding") || strings.HasPrefix(arg, "--rerank")
+		})
+	}), err
+}
+
+func (l *llama) loaded(ctx context.Context) ([]Model, error) {
+	if !l.router() {
+		return awake(nil, l.props.name(), l.props), nil
+	}
+	routed, err := l.routed(ctx)
+	var models []Model
+	for _, m := range routed {
+		var props llamaProps
+		if m.Status.Value == "loaded" && l.link.get(ctx, l.about(m.Name, "/props"), &props) == nil {
+			models = awake(models, m.Name, props)
+		}
+	}
+	return models, err
+}
+
+// awake appends a model unless it is asleep, when the next request would load it.
+func awake(models []Model, name string, props llamaProps) []Model {
+	if props.Sleeping || props.Settings.Context <= 0 {
+		return models
+	}
+	return append(models, Model{Name: name, Context: props.Settings.Context})
+}
+
+func (l *llama) installed(ctx context.Context) ([]string, error) {
+	if !l.router() {
+		return []string{l.props.name()}, nil
+	}
+	routed, err := l.routed(ctx)
+	var names []string
+	for _, m := range routed {
+		names = append(names, m.Name)
+	}
+	return names, err
+}
+
+type llamaNamed struct {
+	Model   string `json:"model"`
+	Content string `json:"content"`
+}
+
+// load asks for the tokens of an empty text, which waits for the model to wake or, on a router, to
+// load. The context size is fixed by the server's command line.
+func (l *llama) load(ctx context.Context, name string, _ int, _ time.Duration) error {
+	if err := l.link.post(ctx, "/tokenize?autoload=true", llamaNamed{Model: name}, &struct{}{}); err != nil {
+		return err
+	}
+	return l.link.get(ctx, "/props", &l.props)
+}
+
+// occupied looks at the slots, which share one context: a second request can fail them all.
+func (l *llama) occupied(ctx context.Context, m Model) bool {
+	type slot struct {
+		Processing bool `json:"is_processing"`
+	}
+	var slots []slot
+	err := l.link.get(ctx, l.about(m.Name, "/slots"), &slots)
+	// The list is made between batches, so a server deep in a prompt is slow to give it.
+	return errors.Is(err, ErrTimeout) || slices.Contains(slots, slot{true})
+}
+
+type llamaChat struct {
+	Model       string          `json:"model"`
+	Messages    []message       `json:"messages"`
+	Stream      bool            `json:"stream"`
+	MaxTokens   int             `json:"max_tokens"`
+	Temperature float64         `json:"temperature"`
+	Template    json.RawMessage `json:"chat_template_kwargs"`
+	Format      json.RawMessage `json:"response_format,omitempty"`
+}
+
+type llamaReply struct {
+	Choices []struct {
+		Message message `json:"message"`
+		Reason  string  `json:"finish_reason"`
+	} `json:"choices"`
+	Usage struct {
+		PromptTokens int `json:"prompt_tokens"`
+		AnswerTokens int `json:"completion_tokens"`
+	} `json:"usage"`
+	Timings struct {
+		Prefilled     int     `json:"prompt_n"`
+		PrefillMillis float64 `json:"prompt_ms"`
+		DecodeMillis  float64 `json:"predicted_ms"`
+	} `json:"timings"`
+}
+
+func (l *llama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, error) {
+	request := llamaChat{
+		Model: m.Name, Messages: r.messages(), MaxTokens: r.maxTokens, Temperature: r.temperature,
+		Template: json.RawMessage(`{"enable_thinking":false}`),
+	}
+	if r.schema != nil {
+		request.Format = fmt.Appendf(nil, `{"type":"json_schema","json_schema":{"name":"answer","schema":%s}}`, r.schema)
+	}
+	var reply llamaReply
+	err := l.link.post(ctx, l.about(m.Name, "/v1/chat/completions"), request, &reply)
+	switch {
+	case refused(err).kind == "exceed_context_size_error":
+		return chatReply{}, errOverflow(m)
+	case err != nil:
+		return chatReply{}, err
+	case len(reply.Choices) == 0:
+		return chatReply{}, fmt.Errorf("%w: the reply holds no message", ErrNonsense)
+	}
+	if l.router() && r.keepAlive != nil && *r.keepAlive == 0 {
+		// The answer is good even if the model stays.
+		_ = l.link.post(ctx, "/models/unload", llamaNamed{Model: m.Name}, &struct{}{})
+	}
+	millis := func(n float64) time.Duration { return time.Duration(n * float64(time.Millisecond)) }
+	return chatReply{
+		text: reply.Choices[0].Message.Content, cut: reply.Choices[0].Reason == "length",
+		promptTokens: reply.Usage.PromptTokens, prefilled: reply.Timings.Prefilled, prefillTime: millis(reply.Timings.PrefillMillis),
+		answerTokens: reply.Usage.AnswerTokens, decodeTime: millis(reply.Timings.DecodeMillis),
+	}, nil
+}

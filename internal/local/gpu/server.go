@@ -1,0 +1,206 @@
+package gpu
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/hint"
+)
+
+// The kinds of server, as Server.Kind names them.
+const (
+	Ollama      = "Ollama"
+	LlamaServer = "llama-server"
+)
+
+// A Server describes one that was recognised.
+type Server struct {
+	Kind    string
+	URL     string
+	Version string // empty for llama-server, which reports none
+}
+
+// A Model is a loaded, local model that can chat.
+type Model struct {
+	Name    string
+	Context int // tokens that one request may use
+	// Bytes is the memory that it takes, and VRAM the part of that on the GPU. Both are 0 on
+	// llama-server, which reports neither.
+	Bytes, VRAM int64
+	Expires     time.Time // when Ollama will unload it if it stays idle
+
+	alwaysThinks bool
+}
+
+// A backend speaks one server's API.
+type backend interface {
+	describe() Server
+	// loaded lists the models that can answer with no loading. It changes nothing on the server.
+	loaded(ctx context.Context) ([]Model, error)
+	// installed lists the local models that load accepts.
+	installed(ctx context.Context) ([]string, error)
+	load(ctx context.Context, name string, contextTokens int, keepAlive time.Duration) error
+	// occupied reports what can be seen of other programs' use of the model.
+	occupied(ctx context.Context, m Model) bool
+	chat(ctx context.Context, m Model, request chatRequest) (chatReply, error)
+}
+
+// A chatRequest has one user message, because Ollama drops older ones without a word.
+type chatRequest struct {
+	system, user string
+	schema       json.RawMessage // nil for free text
+	maxTokens    int
+	temperature  float64
+	keepAlive    *time.Duration // nil leaves the model's own setting alone
+}
+
+func (r chatRequest) size() int { return len(r.system) + len(r.user) }
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+func (r chatRequest) messages() []message {
+	return []message{{"system", r.system}, {"user", r.user}}
+}
+
+type chatReply struct {
+	text         string
+	cut          bool // stopped by the token limit
+	promptTokens int
+	// prefilled is how many tokens took prefillTime. Ollama counts cached ones too, and sets
+	// hidesCache to say so.
+	prefilled    int
+	hidesCache   bool
+	prefillTime  time.Duration
+	answerTokens int
+	decodeTime   time.Duration
+}
+
+var (
+	errStranger = errors.New("it is neither Ollama nor llama-server")
+	errStarting = errors.New("llama-server is still loading its model")
+)
+
+// recognise tells the servers apart by their APIs. It sends no text.
+func recognise(ctx context.Context, place address, key string) (backend, error) {
+	l := link{address: place}
+	if place.named {
+		l.key = key
+	}
+	server, err := recogniseOllama(ctx, l)
+	if errors.Is(err, errStranger) {
+		server, err = recogniseLlama(ctx, l, key)
+	}
+	return server, err
+}
+
+// stranger turns a reply that the expected server would not give into errStranger, and leaves a
+// failure to get any reply as it is.
+func stranger(err error) error {
+	if err == nil || errors.Is(err, ErrNonsense) || refused(err).status != 0 {
+		return errStranger
+	}
+	return err
+}
+
+// A sighting is a server and its loaded models.
+type sighting struct {
+	backend backend
+	models  []Model
+}
+
+// A survey is what answers at the addresses.
+type survey struct {
+	sightings []sighting
+	problems  []error // why each other address is of no use
+}
+
+// probeTimeout bounds the questions put to one address.
+const probeTimeout = 5 * time.Second
+
+// look visits the addresses until one has the wanted model loaded, or any model when none is wanted.
+func (c *Client) look(ctx context.Context, places []address, wanted string) survey {
+	var s survey
+	for _, place := range places {
+		found, err := visit(ctx, place, c.config.Policy.APIKey)
+		if err != nil {
+			s.problems = append(s.problems, fmt.Errorf("%s: %w", place, err))
+			continue
+		}
+		s.sightings = append(s.sightings, found)
+		if _, ok := s.find(wanted); ok {
+			break
+		}
+	}
+	return s
+}
+
+func visit(ctx context.Context, place address, key string) (sighting, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	server, err := recognise(ctx, place, key)
+	if err != nil {
+		return sighting{}, err
+	}
+	models, err := server.loaded(ctx)
+	return sighting{server, models}, err
+}
+
+// An engine is a model on its server.
+type engine struct {
+	backend backend
+	model   Model
+}
+
+// find returns the loaded model of that name, or the first of all for an empty name.
+func (s survey) find(name string) (engine, bool) {
+	for _, sighted := range s.sightings {
+		for _, m := range sighted.models {
+			if name == "" || sameModel(m.Name, name) {
+				return engine{sighted.backend, m}, true
+			}
+		}
+	}
+	return engine{}, false
+}
+
+// best returns the loaded model of that name, or else any that is loaded.
+func (s survey) best(name string) (engine, bool) {
+	if e, ok := s.find(name); ok {
+		return e, true
+	}
+	return s.find("")
+}
+
+func (s survey) saw(problem error) bool { return errors.Is(errors.Join(s.problems...), problem) }
+
+// unavailable explains why the survey found no model.
+func (s survey) unavailable() error {
+	var reasons []string
+	for _, sighted := range s.sightings {
+		server := sighted.backend.describe()
+		reasons = append(reasons, fmt.Sprintf("%s at %s has no local chat model loaded", server.Kind, server.URL))
+	}
+	for _, problem := range s.problems {
+		reasons = append(reasons, problem.Error())
+	}
+	next := "start Ollama or llama-server, or set local.base_url"
+	if len(s.sightings) > 0 {
+		next = "run spillway-hook warm"
+	}
+	return hint.Wrap(fmt.Errorf("%w (%s)", ErrUnavailable, strings.Join(reasons, "; ")), next)
+}
+
+// sameModel ignores case, Ollama's default tag and a file's extension.
+func sameModel(a, b string) bool {
+	plain := func(name string) string {
+		return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ":latest"), ".gguf")
+	}
+	return plain(a) == plain(b)
+}
