@@ -63,18 +63,22 @@ func (w world) rootCommand() *cobra.Command {
 		Short:   "Spillway shows Claude Code the lines that matter of large Read and Bash results",
 		Long:    "With no command, it handles one Claude Code hook event from standard input.",
 		Example: "spillway-hook install --dry-run",
-		Version: cli.Version(version),
+	}
+	printVersion := func(*cobra.Command, []string) error {
+		_, err := fmt.Fprintln(w.stdout, root.Name(), cli.Version(version))
+		return err
+	}
+	wantsVersion := root.Flags().Bool("version", false, "print the version")
+	root.RunE = func(*cobra.Command, []string) error {
+		if *wantsVersion {
+			return printVersion(root, nil)
+		}
+		return root.Help()
 	}
 	root.AddCommand(
 		w.installCommand(), w.uninstallCommand(), w.doctorCommand(), w.configCommand(), w.triageCommand(), w.scoutCommand(), w.warmCommand(),
 		w.statsCommand(), w.statuslineCommand(), w.replayCommand(), w.healthCommand(), w.transcriptCommand(), w.purgeCommand(), w.trapCommand(),
-		&cobra.Command{
-			Use: "version", Short: "Print the version", Example: "spillway-hook version", Args: cobra.NoArgs,
-			RunE: func(*cobra.Command, []string) error {
-				_, err := fmt.Fprintln(w.stdout, root.Name(), root.Version)
-				return err
-			},
-		},
+		&cobra.Command{Use: "version", Short: "Print the version", Example: "spillway-hook version", Args: cobra.NoArgs, RunE: printVersion},
 	)
 	return root
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/spillway-hook/spillway/internal/cli"
 )
 
 // modes gives each flag that chooses what to do, and how many operands it takes.
@@ -20,6 +18,7 @@ var modes = []struct {
 	{"restore", "undo a draft or an edit by agy, by the id in its receipt", 1, 1, "the id in an edit's receipt"},
 	{"apply", "take an edit that was not applied, or redo one, by its id", 1, 1, "the id in an edit's receipt"},
 	{"unlock", "forget the cloud's quota locks, after a change of plan or account", 0, 0, "no arguments"},
+	{"version", "print the version", 0, 0, "no arguments"},
 }
 
 type options struct {
@@ -35,7 +34,6 @@ func rootCommand(act func(options) error) *cobra.Command {
 		Short:   "Spillway's tools, for Claude Code and other MCP clients",
 		Long:    "With no flag, it serves on standard input and output.\nTo register it together with the hooks, run: spillway-hook install",
 		Example: `spillway-mcp --cli local_file_scout '{"file_paths": ["db.go"], "query": "where is the file locked?"}'`,
-		Version: cli.Version(version),
 		Args:    o.read,
 		RunE:    func(*cobra.Command, []string) error { return act(o) },
 	}

@@ -50,6 +50,9 @@ func act(ctx context.Context, o options, stdin io.Reader, stdout io.Writer, conf
 		return err
 	}
 	switch o.mode {
+	case "version":
+		_, err := fmt.Fprintln(stdout, "spillway-mcp", config.Version)
+		return err
 	case "bootstrap":
 		self, _ := os.Executable() // without it, the program is looked for on PATH
 		return install.Bootstrap(install.Env{Getenv: config.Getenv, Project: config.Dir, Self: self}, stdout)

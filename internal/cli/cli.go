@@ -21,7 +21,6 @@ var ErrReported = errors.New("already reported")
 // in the arguments.
 func Run(root *cobra.Command) int {
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	understood := false
 	prepare(root, &understood)
 	c, err := root.ExecuteC()

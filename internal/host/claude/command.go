@@ -67,7 +67,7 @@ func (a *adapter) afterFailure(ctx context.Context, call host.Call, hadTicket bo
 		c.Digest = receipt
 	case receipt != nil && strings.TrimSpace(output) == "":
 		note, fault = excerpt.Header+" The whole output of this command is in "+receipt.Copy, errTrapDied
-	case hadTicket && trapExists && !a.event.interrupted && strings.Contains(output, " characters truncated] ..."):
+	case hadTicket && trapExists && !a.event.interrupted && strings.Contains(a.event.failure, " characters truncated] ..."):
 		if !shell.Classify(c.Line).Off && !shell.Matches(c.Line, a.engine.Policy().Bash.Never) {
 			fault = errTrapMissed
 		}
