@@ -88,7 +88,10 @@ func (d *Document) load(text string) error {
 	if root.Value.Kind() != '{' {
 		return errors.New("not a JSON object")
 	}
-	standard := standardize(text)
+	standard := []byte(text)
+	if !root.IsStandard() {
+		standard = standardize(text)
+	}
 	blankOverridden(standard, &root)
 	d.text, d.root, d.standard = text, root, string(standard)
 	return nil

@@ -37,7 +37,7 @@ func (a *adapter) Masked(call host.Call) bool {
 	if call.Kind == host.Run {
 		tool, subject = "Bash", call.Command.Line
 	}
-	return s.Err != nil || slices.ContainsFunc(s.Overlaps(a.otherHooks(), a.notes()), func(o settings.Overlap) bool {
+	return s.Err != nil || slices.ContainsFunc(a.overlaps(), func(o settings.Overlap) bool {
 		return o.Tool == tool && (!o.Hook.Narrow() || subject != "" && s.Selects(o.Hook, tool, subject))
 	})
 }

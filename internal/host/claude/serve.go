@@ -27,6 +27,7 @@ type adapter struct {
 	// settings in mid-conversation.
 	settings   func() settings.Settings
 	otherHooks func() []settings.Hook
+	overlaps   func() []settings.Overlap
 	history    func() []conversation.Step
 }
 
@@ -51,6 +52,7 @@ func newAdapter(p hooks.Process, e event) *adapter {
 	a.engine = hooks.Open(p, a, project, saved.Folder{Root: environ.TempRoot(p.Getenv), Project: e.projectSlug(), Session: e.session})
 	a.settings = sync.OnceValue(func() settings.Settings { return settings.Load(p.Getenv, project()) })
 	a.otherHooks, a.history = sync.OnceValue(a.readHooks), sync.OnceValue(a.readHistory)
+	a.overlaps = sync.OnceValue(func() []settings.Overlap { return a.settings().Overlaps(a.otherHooks(), a.notes()) })
 	return a
 }
 

@@ -65,6 +65,9 @@ func load(getenv func(string) string, project, managed string) Settings {
 	}
 	for _, from := range sources(getenv, s.projects, managed, s.args) {
 		d, err := s.open(from)
+		if err == nil && !d.Exists() && from.scope != Flag {
+			continue
+		}
 		if err == nil {
 			err = s.addLimits(d, from)
 		}
