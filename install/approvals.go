@@ -104,7 +104,7 @@ func (p *Plan) allow(d *document, rules []string) error {
 func (p *Plan) spareRules(d *document, rules []string) {
 	for _, rule := range rules {
 		if allowed(d, rule) >= 0 {
-			p.memory.Set(priorKey(d, rule), "allowed")
+			p.stored.Set(priorKey(d, rule), "allowed")
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (p *Plan) spareRules(d *document, rules []string) {
 func (p *Plan) disallow(d *document, rules []string) error {
 	for _, rule := range rules {
 		i := allowed(d, rule)
-		if p.memory.Take(priorKey(d, rule)) != "" || i < 0 {
+		if p.stored.Take(priorKey(d, rule)) != "" || i < 0 {
 			continue
 		}
 		if err := d.Delete("permissions", "allow", strconv.Itoa(i)); err != nil {

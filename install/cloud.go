@@ -116,10 +116,10 @@ func (p *Plan) setAgyRules() error {
 	for _, line := range agy.GitLines() {
 		rule := "command(" + line + ")"
 		switch added := "added to agy " + rule; {
-		case p.undoing && p.memory.Take(added) != "":
+		case p.undoing && p.stored.Take(added) != "":
 			rules = append(rules, rule)
 		case !p.undoing && allowed(d, rule) < 0:
-			p.memory.Set(added, "yes")
+			p.stored.Set(added, "yes")
 			rules = append(rules, rule)
 		}
 	}

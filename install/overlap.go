@@ -8,10 +8,10 @@ import (
 
 // noteOverlaps tells of each unconfirmed overlap, or confirms them all.
 func (p *Plan) noteOverlaps(s settings.Settings, confirm bool) {
-	for _, o := range s.Overlaps(slices.Concat(s.AllHooks(), s.SkillHooks()), p.memory) {
+	for _, o := range s.Overlaps(slices.Concat(s.AllHooks(), s.SkillHooks()), p.stored) {
 		if confirm {
-			p.memory.Set(o.Key, "confirmed")
-			p.memory.Vital = true
+			p.stored.Set(o.Key, "confirmed")
+			p.stored.Vital = true
 			p.notef("Spillway may shorten %s results although %s.", o.Tool, o)
 		} else if !o.Hook.Narrow() && o.Hook.Skill == "" {
 			p.notef("Spillway leaves %s alone, because %s.\nIf that hook masks secrets, an excerpt could undo its masking. "+

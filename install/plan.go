@@ -39,7 +39,7 @@ type Plan struct {
 	Notes []string
 
 	env     Env
-	memory  *state.Notes
+	stored  *state.Notes
 	docs    []*document
 	texts   []change
 	undoing bool
@@ -59,10 +59,10 @@ type change struct {
 	apply         func() error
 }
 
-// newPlan does not let the project's settings say where the memory is.
+// newPlan does not let the project's settings say where the notes are.
 func newPlan(env Env) *Plan {
 	loaded := policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project})
-	return &Plan{env: env, memory: state.ReadNotes(loaded.StateDir)}
+	return &Plan{env: env, stored: state.ReadNotes(loaded.StateDir)}
 }
 
 func (p *Plan) notef(format string, args ...any) {
@@ -158,7 +158,7 @@ func (p *Plan) Diff() string {
 func (p *Plan) Apply(out io.Writer) error {
 	// What is needed to undo a change is on disk for as long as the change may be.
 	if !p.undoing {
-		if err := p.memory.Save(); err != nil {
+		if err := p.stored.Save(); err != nil {
 			return err
 		}
 	}
@@ -175,7 +175,7 @@ func (p *Plan) Apply(out io.Writer) error {
 		}
 		fmt.Fprintln(out, verb, txt.Printable(p.name(c.path)))
 	}
-	return p.memory.Save()
+	return p.stored.Save()
 }
 
 // WriteNotes prints the notes, a paragraph each.

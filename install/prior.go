@@ -20,7 +20,7 @@ func (p *Plan) spare(d *document, keys ...string) {
 	}
 	for n := range len(keys) + 1 {
 		if jsonfile.IsEmpty(d.Get(keys[:n]...)) {
-			p.memory.Set(priorKey(d, keys[:n]...), "empty")
+			p.stored.Set(priorKey(d, keys[:n]...), "empty")
 		}
 	}
 }
@@ -29,7 +29,7 @@ func (p *Plan) spare(d *document, keys ...string) {
 // last the file, unless they were spared.
 func (p *Plan) prune(d *document, keys ...string) error {
 	for n := len(keys); n >= 0; n-- {
-		if !jsonfile.IsEmpty(d.Get(keys[:n]...)) || p.memory.Take(priorKey(d, keys[:n]...)) != "" {
+		if !jsonfile.IsEmpty(d.Get(keys[:n]...)) || p.stored.Take(priorKey(d, keys[:n]...)) != "" {
 			return nil
 		}
 		if err := d.Delete(keys[:n]...); err != nil {

@@ -90,7 +90,7 @@ func (p *Plan) setServer(l serverList, name, program string) error {
 	case slices.Contains(l.ours(), name):
 		err = l.Set(jsonfile.Quote(program), l.at(name, "command")...)
 	case name == NodeServer && old.Get("command").Exists():
-		p.memory.Set(priorKey(l.document, l.at(name)...), old.Raw)
+		p.stored.Set(priorKey(l.document, l.at(name)...), old.Raw)
 		p.notef("Spillway takes the place of the Node server %s, with its variables. Uninstalling puts it back.", name)
 		if err = l.Set(jsonfile.Quote(program), l.at(name, "command")...); err == nil {
 			err = l.Delete(l.at(name, "args")...)
@@ -115,7 +115,7 @@ func (p *Plan) setServer(l serverList, name, program string) error {
 
 // removeServer deletes an entry, or puts back the one that it replaced.
 func (p *Plan) removeServer(l serverList, name string) error {
-	if old := p.memory.Take(priorKey(l.document, l.at(name)...)); old != "" {
+	if old := p.stored.Take(priorKey(l.document, l.at(name)...)); old != "" {
 		return l.Set(old, l.at(name)...)
 	}
 	if err := l.Delete(l.at(name)...); err != nil {

@@ -24,7 +24,7 @@ import (
 )
 
 func TestBadPayloadsChangeNothing(t *testing.T) {
-	s := newStand(t)
+	s := newFakeHost(t)
 	whole := s.bash("go test")("PostToolUse", printed(testLog(200)))
 	for _, payload := range []string{
 		"", "\n", "null", "[]", "\x00\xff", whole[:len(whole)/2], strings.Repeat("[", 5<<20), `{"a":` + strings.Repeat("[", 20<<20),
@@ -42,7 +42,7 @@ func TestBadPayloadsChangeNothing(t *testing.T) {
 }
 
 func TestAReadOfSomethingThatIsNotAFileIsLeftAlone(t *testing.T) {
-	s := newStand(t)
+	s := newFakeHost(t)
 	fifo, sparse := s.Path("pipe.go"), s.Write("sparse.go", largeSource())
 	if err := errors.Join(syscall.Mkfifo(fifo, 0o600), os.Symlink("/dev/zero", s.Path("zero.go")), os.Truncate(sparse, 8<<30)); err != nil {
 		t.Fatal(err)
@@ -55,7 +55,7 @@ func TestAReadOfSomethingThatIsNotAFileIsLeftAlone(t *testing.T) {
 }
 
 // leavesAllAlone checks that with nowhere to save a copy or a mark, nothing is shortened.
-func (s *stand) leavesAllAlone() {
+func (s *fakeHost) leavesAllAlone() {
 	s.T.Helper()
 	if digest := s.digest(testLog(500)); digest != "" {
 		s.T.Errorf("a digest with no copy: %s", digest)
@@ -66,7 +66,7 @@ func (s *stand) leavesAllAlone() {
 	s.send(s.bash("make")("PreToolUse", ""))
 }
 
-func (s *stand) stillDigests() {
+func (s *fakeHost) stillDigests() {
 	s.T.Helper()
 	log := testLog(500)
 	if digest := s.digest(log); !strings.Contains(digest, plantedFailure) || s.Read(savedCopy(digest)) != log {
@@ -75,7 +75,7 @@ func (s *stand) stillDigests() {
 }
 
 func TestATempFolderSwappedForASymlink(t *testing.T) {
-	s, elsewhere := newStand(t), t.TempDir()
+	s, elsewhere := newFakeHost(t), t.TempDir()
 	if err := os.Symlink(elsewhere, environ.TempRoot(s.Getenv)); err != nil {
 		t.Fatal(err)
 	}
@@ -87,25 +87,25 @@ func TestATempFolderSwappedForASymlink(t *testing.T) {
 }
 
 func TestWithNoHome(t *testing.T) {
-	s := newStand(t)
+	s := newFakeHost(t)
 	s.Setenv("HOME", "")
 	s.stillDigests()
 	s.doctorSays("HOME")
 }
 
 func TestMountsThatRefuseWrites(t *testing.T) {
-	mounted := func(t *testing.T, mounts func(*stand) []string) *stand {
-		s := newStand(t)
+	mounted := func(t *testing.T, mounts func(*fakeHost) []string) *fakeHost {
+		s := newFakeHost(t)
 		s.under = append([]string{testbed.Need(t, "bwrap"), "--dev-bind", "/", "/"}, mounts(s)...)
 		return s
 	}
 	t.Run("read-only home", func(t *testing.T) {
-		s := mounted(t, func(s *stand) []string { return []string{"--ro-bind", s.Home, s.Home} })
+		s := mounted(t, func(s *fakeHost) []string { return []string{"--ro-bind", s.Home, s.Home} })
 		s.stillDigests()
 		s.doctorSays("read-only")
 	})
 	t.Run("full disk", func(t *testing.T) {
-		s := mounted(t, func(s *stand) []string {
+		s := mounted(t, func(s *fakeHost) []string {
 			return []string{"--size", "4096", "--tmpfs", s.Temp, "sh", "-c",
 				`head -c 4096 /dev/zero >"$TMPDIR/full"; exec "$@"`, "sh"}
 		})
@@ -113,7 +113,7 @@ func TestMountsThatRefuseWrites(t *testing.T) {
 		s.doctorSays("disk is full")
 	})
 	t.Run("full disk in the trap", func(t *testing.T) {
-		s := mounted(t, func(s *stand) []string {
+		s := mounted(t, func(s *fakeHost) []string {
 			return []string{"--size", "4096", "--tmpfs", filepath.Join(environ.TempRoot(s.Getenv), environ.ProjectSlug(s.Project))}
 		})
 		s.send(s.bash("make test")("PreToolUse", ""))
@@ -130,14 +130,14 @@ func TestMountsThatRefuseWrites(t *testing.T) {
 				t.Fatal("cannot give a folder away")
 			}
 		}
-		s := mounted(t, func(s *stand) []string { return []string{"--bind", theirs, environ.TempRoot(s.Getenv)} })
+		s := mounted(t, func(s *fakeHost) []string { return []string{"--bind", theirs, environ.TempRoot(s.Getenv)} })
 		s.leavesAllAlone()
 		s.doctorSays("belongs to another user")
 	})
 }
 
 func TestKillingTheTrapLosesNothing(t *testing.T) {
-	s, log := newStand(t), testLog(20_000)
+	s, log := newFakeHost(t), testLog(20_000)
 	// failed returns all that the model is told once the trap has run for so long.
 	failed := func(life time.Duration, meddle func(capture string)) (told string, took time.Duration) {
 		event := s.bash("make test")
@@ -172,7 +172,7 @@ func TestKillingTheTrapLosesNothing(t *testing.T) {
 }
 
 func TestTheTrapLeavesTheUsersOwnFileAlone(t *testing.T) {
-	s := newStand(t)
+	s := newFakeHost(t)
 	s.preamble()
 	s.send(s.bash("make test")("PreToolUse", ""))
 	for _, name := range []string{"build.log", "a/b/c/tasks/x.output"} {
@@ -191,7 +191,7 @@ func TestTheTrapLeavesTheUsersOwnFileAlone(t *testing.T) {
 func TestThePreambleInEachShell(t *testing.T) {
 	for _, name := range []string{"bash", "zsh"} {
 		t.Run(name, func(t *testing.T) {
-			s, shell := newStand(t), testbed.Need(t, name)
+			s, shell := newFakeHost(t), testbed.Need(t, name)
 			odd := s.Path(`it's a \ "$folder"/spillway-hook`)
 			s.Run("", "sh", "-c", `mkdir -p "${2%/*}" && cp "$1" "$2"`, "sh", s.hook, odd)
 			s.hook = odd
@@ -216,7 +216,7 @@ func TestThePreambleInEachShell(t *testing.T) {
 }
 
 func TestFiftyHooksAtOnce(t *testing.T) {
-	s := newStand(t)
+	s := newFakeHost(t)
 	var all sync.WaitGroup
 	for i := range 25 {
 		all.Go(func() {
@@ -244,7 +244,7 @@ func TestAModelServerThatMisbehaves(t *testing.T) {
 	invented := gputest.Raw(http.StatusOK, `{"message":{"content":"made/up.go:7: needle"},"done":true,"done_reason":"stop"}`)
 	for name, fault := range map[string]http.HandlerFunc{"hangs": gputest.Hang, "never stops": gputest.Flood, "invents": invented} {
 		t.Run(name, func(t *testing.T) {
-			s := newStand(t)
+			s := newFakeHost(t)
 			log := testLog(500)
 			for _, word := range strings.Fields("amber birch cedar dune elm fern grove heath iris juniper kelp larch moss nettle oak pine") {
 				log = fmt.Sprintf("%s fixture loaded\n%[1]s cache was cold\nno %[1]s index\n", word) + log
@@ -276,7 +276,7 @@ func TestAnotherHostsEventLeavesNoTrace(t *testing.T) {
 		"Gemini":             `{` + start + `,"transcript_path":"/h/.gemini/tmp/p/chats/session-1.jsonl","timestamp":"2026-01-01T00:00:00Z"}`,
 		"Gemini, too large":  `{"timestamp":"2026-01-01T00:00:00Z","tool_response":"` + strings.Repeat("x", claude.MaxEventBytes) + `"}`,
 	} {
-		s := newStand(t)
+		s := newFakeHost(t)
 		s.Setenv("CLAUDE_CODE_SESSION_ID", "outer")
 		s.Setenv("CLAUDE_ENV_FILE", filepath.Join(s.Home, "env.sh"))
 		r := s.run(payload)
@@ -288,7 +288,7 @@ func TestAnotherHostsEventLeavesNoTrace(t *testing.T) {
 }
 
 func TestClaudeCodesOwnEventMayGainAnyField(t *testing.T) {
-	s := newStand(t)
+	s := newFakeHost(t)
 	s.Setenv("CLAUDE_CODE_SESSION_ID", "s")
 	if !s.send(`{"timestamp":1,"turn_id":"t","session_id":"s","hook_event_name":"SessionStart"}`).Exists() {
 		t.Error("it was not served")
@@ -298,7 +298,7 @@ func TestClaudeCodesOwnEventMayGainAnyField(t *testing.T) {
 func TestAnEventEndsWithStatusZero(t *testing.T) {
 	const event = `{"session_id":"s","hook_event_name":"SessionStart"}`
 	t.Run("nobody reads the reply", func(t *testing.T) {
-		s := newStand(t)
+		s := newFakeHost(t)
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			t.Fatal(err)

@@ -23,11 +23,11 @@ import (
 )
 
 // A trial prepares one process to time, and returns a check of what it did.
-type trial func(s *stand) (cmd *exec.Cmd, worked func() bool)
+type trial func(s *fakeHost) (cmd *exec.Cmd, worked func() bool)
 
 // answers is the trial of one event, whose reply must hold want or, if that is empty, be empty.
-func answers(want string, event func(*stand) string) trial {
-	return func(s *stand) (*exec.Cmd, func() bool) {
+func answers(want string, event func(*fakeHost) string) trial {
+	return func(s *fakeHost) (*exec.Cmd, func() bool) {
 		var reply bytes.Buffer
 		cmd := s.Command(s.hook)
 		cmd.Stdin, cmd.Stdout = strings.NewReader(event(s)), &reply
@@ -37,7 +37,7 @@ func answers(want string, event func(*stand) string) trial {
 
 // throughShell runs a trial by the line that install registers, as the host does.
 func throughShell(t trial) trial {
-	return func(s *stand) (*exec.Cmd, func() bool) {
+	return func(s *fakeHost) (*exec.Cmd, func() bool) {
 		direct, worked := t(s)
 		cmd := s.Command("/bin/sh", "-c", gjson.Get(s.Read(".claude/settings.json"), "hooks.PreToolUse.0.hooks.0.command").Str)
 		cmd.Stdin, cmd.Stdout = direct.Stdin, direct.Stdout
@@ -50,24 +50,24 @@ func throughShell(t trial) trial {
 // copies, and one whose policy file sets every key. No model server is running.
 func BenchmarkHook(b *testing.B) {
 	log := testLog(1000)[:50<<10] + "\nFAIL\n"
-	before := answers("", func(s *stand) string { return s.bash("cd sub && git status --short")("PreToolUse", "") })
+	before := answers("", func(s *fakeHost) string { return s.bash("cd sub && git status --short")("PreToolUse", "") })
 	trials := []struct {
 		name string
 		trial
 	}{
 		{"alone/before-Bash", before},
-		{"alone/after-Bash", answers("", func(s *stand) string {
+		{"alone/after-Bash", answers("", func(s *fakeHost) string {
 			return s.bash("go test ./...")("PostToolUse", printed(testLog(10)))
 		})},
-		{"alone/before-Read", answers("", func(s *stand) string { return s.file("Read", s.Path("small.go"))("PreToolUse", "") })},
-		{"alone/after-Read", answers("", func(s *stand) string {
+		{"alone/before-Read", answers("", func(s *fakeHost) string { return s.file("Read", s.Path("small.go"))("PreToolUse", "") })},
+		{"alone/after-Read", answers("", func(s *fakeHost) string {
 			return s.file("Read", s.Path("small.go"))("PostToolUse", `,"tool_response":{"file":{"content":`+e2e.Quote(largeSource()[:8000])+`}}`)
 		})},
 		{"alone/with-its-shell", throughShell(before)},
-		{"digest/success", answers("node-b", func(s *stand) string {
+		{"digest/success", answers("node-b", func(s *fakeHost) string {
 			return s.bash(fmt.Sprintf("go test -v ./p%d || true", s.uses.Load()))("PostToolUse", printed(log))
 		})},
-		{"digest/failure", func(s *stand) (*exec.Cmd, func() bool) {
+		{"digest/failure", func(s *fakeHost) (*exec.Cmd, func() bool) {
 			event := s.bash("go test -v")
 			s.send(event("PreToolUse", ""))
 			cmd, capture := s.trap("go test -v", log)
@@ -78,7 +78,7 @@ func BenchmarkHook(b *testing.B) {
 			}
 		}},
 	}
-	users := map[string]*stand{"new": speedStand(b), "heavy": speedStand(b), "policy": speedStand(b)}
+	users := map[string]*fakeHost{"new": speedHost(b), "heavy": speedHost(b), "policy": speedHost(b)}
 	users["policy"].Write(policy.UserFile(users["policy"].Getenv), users["policy"].Read(filepath.Join(testbed.Root(), "spillway.toml.example")))
 	loadUp(users["heavy"])
 	empty := users["new"].EmptyProgram()
@@ -104,8 +104,8 @@ func BenchmarkHook(b *testing.B) {
 	}
 }
 
-func speedStand(b *testing.B) *stand {
-	s := newStand(b)
+func speedHost(b *testing.B) *fakeHost {
+	s := newFakeHost(b)
 	s.Setenv("PATH", filepath.Dir(s.hook)+":"+s.Getenv("PATH"))
 	s.Setenv("CLAUDE_PROJECT_DIR", s.Project)
 	s.Setenv("SPILLWAY_LOCAL_ENABLED", "")
@@ -116,7 +116,7 @@ func speedStand(b *testing.B) *stand {
 	return s
 }
 
-func loadUp(s *stand) {
+func loadUp(s *fakeHost) {
 	now := time.Now().UTC()
 	entry := `{"v":1,"time":"` + now.Format(time.RFC3339) + `","saving":{"kind":"digest","source":50000,"host":10000,"shown":400}}` + "\n"
 	s.Write(filepath.Join(policy.StateDir(s.Getenv), "ledger", now.Format(time.DateOnly)+".jsonl"), strings.Repeat(entry, 1_000_000))

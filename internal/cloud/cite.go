@@ -75,7 +75,7 @@ func mentions(text string) []mention {
 }
 
 // citations checks the places that an answer names against the user's files.
-func (v *visit) citations(text string) []Citation {
+func (v *delegation) citations(text string) []Citation {
 	var marks, sources []pair
 	for i, m := range v.copies.mirrors {
 		mark := fmt.Sprint(rootMark, i)
@@ -115,7 +115,7 @@ func (v *visit) citations(text string) []Citation {
 
 // filesCalled finds the user's files that a name could mean. It returns false for a name that it
 // may not look at, such as one outside the workspace.
-func (v *visit) filesCalled(name string) (files []string, checked bool) {
+func (v *delegation) filesCalled(name string) (files []string, checked bool) {
 	names := []string{name}
 	if plain, err := url.PathUnescape(name); err == nil && plain != name {
 		names = append(names, plain)

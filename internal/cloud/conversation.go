@@ -91,7 +91,7 @@ func (g *Governor) latestConversation() (Conversation, error) {
 }
 
 // converse takes the task's turn, in a fresh conversation if the old one is nearly full.
-func (v *visit) converse(ctx context.Context) (Reply, error) {
+func (v *delegation) converse(ctx context.Context) (Reply, error) {
 	var old Conversation
 	if v.Conversation != "" {
 		old = v.conversation(v.Conversation) // it may have moved on while this call waited
@@ -126,7 +126,7 @@ func (v *visit) converse(ctx context.Context) (Reply, error) {
 }
 
 // summarise returns "" unless a conversation is due to be handed over, and can be.
-func (v *visit) summarise(ctx context.Context, c *Conversation) string {
+func (v *delegation) summarise(ctx context.Context, c *Conversation) string {
 	p := v.config.Policy
 	if c.Context == 0 || 100*int64(c.Context) < int64(p.HandoverPercent)*int64(p.ContextTokens) {
 		return ""
@@ -162,7 +162,7 @@ func (c Conversation) after(reply Reply) Conversation {
 	return c
 }
 
-func (v *visit) remember(c Conversation) {
+func (v *delegation) remember(c Conversation) {
 	c.Project, c.Root, c.Dir = v.config.Project, v.Workspace.Root, v.Dir
 	c.Seat, c.Updated = v.slot.Number, v.config.Now()
 	dir, err := v.folder("conversations")

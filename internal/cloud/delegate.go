@@ -50,8 +50,8 @@ type Answer struct {
 	Report  string // the path of the saved report
 }
 
-// A visit is a task in progress.
-type visit struct {
+// A delegation is a task in progress.
+type delegation struct {
 	*Governor
 	Task
 	client agy.Client
@@ -77,7 +77,7 @@ func (g *Governor) Delegate(ctx context.Context, task Task) (Answer, error) {
 		// Its slot has the folders that it remembers, and keeps two calls out of one conversation.
 		wanted = g.conversation(task.Conversation).Seat
 	}
-	v := &visit{Governor: g, Task: task, client: client}
+	v := &delegation{Governor: g, Task: task, client: client}
 	if v.slot, err = g.wait(ctx, wanted); err != nil {
 		return Answer{}, err
 	}
@@ -110,8 +110,8 @@ func (g *Governor) Permit(task Task) error {
 	return cmp.Or(err, agy.CheckPrompt(task.Prompt))
 }
 
-// turn is one call within a visit. Each model that it tries finds a copy as fresh as the first did.
-func (v *visit) turn(ctx context.Context, c call, mode agy.Mode, conversation string, prompt func() string) (Reply, error) {
+// turn is one call within a delegation. Each model that it tries finds a copy as fresh as the first did.
+func (v *delegation) turn(ctx context.Context, c call, mode agy.Mode, conversation string, prompt func() string) (Reply, error) {
 	c.client = v.client
 	c.try = func(slug string) (agy.Result, error) {
 		defer v.copies.reset()
@@ -133,7 +133,7 @@ func (v *visit) turn(ctx context.Context, c call, mode agy.Mode, conversation st
 }
 
 // named lists the files that the task names, which agy gets even if git ignores them.
-func (v *visit) named() []string {
+func (v *delegation) named() []string {
 	paths := slices.Concat(v.Focus, v.Scope)
 	for _, word := range pathPattern().FindAllString(v.Prompt, maxCitations*10) {
 		if word, _, _ = strings.Cut(word, ":"); filepath.Ext(strings.TrimRight(word, ".")) != "" {
@@ -149,7 +149,7 @@ func (v *visit) named() []string {
 }
 
 // inspect looks at what a run did, while its copies are as it left them.
-func (v *visit) inspect(ctx context.Context, mode agy.Mode, result agy.Result) error {
+func (v *delegation) inspect(ctx context.Context, mode agy.Mode, result agy.Result) error {
 	if result.Unguarded && mode != agy.SkipPermissions {
 		v.note("agy's own settings approve every tool (always-proceed), so nothing but its prompt kept it inside its copy")
 	}
@@ -178,7 +178,7 @@ func (v *visit) inspect(ctx context.Context, mode agy.Mode, result agy.Result) e
 	return nil
 }
 
-func (v *visit) note(notes ...string) {
+func (v *delegation) note(notes ...string) {
 	for _, note := range notes {
 		if !slices.Contains(v.notes, note) {
 			v.notes = append(v.notes, note)
@@ -186,7 +186,7 @@ func (v *visit) note(notes ...string) {
 	}
 }
 
-func (v *visit) conclude(reply Reply, err error) (Answer, error) {
+func (v *delegation) conclude(reply Reply, err error) (Answer, error) {
 	if reply.Outcome != agy.Success && reply.Message != "" && (err == nil || reply.Outcome == agy.Cancelled) {
 		err = errors.New(reply.Message)
 	}
@@ -210,7 +210,7 @@ func (v *visit) conclude(reply Reply, err error) (Answer, error) {
 	return answer, err
 }
 
-func (v *visit) names(paths []string) []string {
+func (v *delegation) names(paths []string) []string {
 	names := make([]string, len(paths))
 	for i, path := range paths {
 		names[i] = v.Workspace.Name(path)

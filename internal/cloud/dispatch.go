@@ -42,14 +42,14 @@ type Reply struct {
 	Notes []string
 }
 
-// A descent is the way of one call down the chain.
-type descent struct {
+// A tierSearch is the way of one call down the chain of tiers.
+type tierSearch struct {
 	chain   []model   // what has not been tried yet
 	reasons []string  // why the others were passed over
 	soonest time.Time // when the first of those can work
 }
 
-func (d *descent) pass(reason string, until time.Time) {
+func (d *tierSearch) pass(reason string, until time.Time) {
 	if !slices.Contains(d.reasons, reason) {
 		d.reasons = append(d.reasons, reason)
 	}
@@ -65,7 +65,7 @@ func (g *Governor) dispatch(ctx context.Context, c call) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	var d descent
+	var d tierSearch
 	if d.chain, err = chainFrom(g.config.Policy, c.tier, account.Models); err != nil {
 		return Reply{}, err
 	}
@@ -101,8 +101,8 @@ func (g *Governor) dispatch(ctx context.Context, c call) (Reply, error) {
 }
 
 // passLocked notes the lock that the last attempt ran into, in case no other model shares its pool.
-func (d *descent) passLocked(g *Governor, pool string) {
-	if b, err := readBooks(g.ledger, g.config.Policy, g.config.Now()); err == nil {
+func (d *tierSearch) passLocked(g *Governor, pool string) {
+	if b, err := readQuota(g.ledger, g.config.Policy, g.config.Now()); err == nil {
 		// A short lock may have ended already.
 		d.pass(fmt.Sprintf("the %s pool is out of quota", pool), cmp.Or(b.lockedUntil(pool), b.now))
 	}
@@ -110,9 +110,9 @@ func (d *descent) passLocked(g *Governor, pool string) {
 
 // reserve takes the first model of the chain that may be called, and enters its weight in the
 // ledger before any other process can look.
-func (g *Governor) reserve(ctx context.Context, d *descent, purpose string) (start ledger.Cloud, err error) {
+func (g *Governor) reserve(ctx context.Context, d *tierSearch, purpose string) (start ledger.Cloud, err error) {
 	err = g.exclusively(ctx, func() error {
-		b, err := readBooks(g.ledger, g.config.Policy, g.config.Now())
+		b, err := readQuota(g.ledger, g.config.Policy, g.config.Now())
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (g *Governor) reserve(ctx context.Context, d *descent, purpose string) (sta
 	return start, err
 }
 
-func (d *descent) next(b *books, tiers []string) (model, bool) {
+func (d *tierSearch) next(b *quotaState, tiers []string) (model, bool) {
 	for len(d.chain) > 0 {
 		m, short := d.chain[0], b.windows[0]
 		d.chain = d.chain[1:]
@@ -151,7 +151,7 @@ func (d *descent) next(b *books, tiers []string) (model, bool) {
 	return model{}, false
 }
 
-func (d *descent) refusal(now time.Time) error {
+func (d *tierSearch) refusal(now time.Time) error {
 	next := "agy_status lists the models and budgets"
 	if !d.soonest.IsZero() {
 		next = "one will at " + txt.When(d.soonest, now)
@@ -164,7 +164,7 @@ func (g *Governor) attempt(ctx context.Context, c call, start ledger.Cloud) (Rep
 	began := g.config.Now()
 	result, err := c.try(start.Model)
 	if result.Outcome == agy.Quota && result.Resumed {
-		result = g.doubtQuota(ctx, c.client, start.Pool, result)
+		result = g.confirmQuota(ctx, c.client, start.Pool, result)
 	}
 	now, end := g.config.Now(), start
 	end.Step, end.Weight, end.Millis = ledger.End, 0, now.Sub(began).Milliseconds()
@@ -181,11 +181,11 @@ func (g *Governor) attempt(ctx context.Context, c call, start ledger.Cloud) (Rep
 	return Reply{Result: result, Model: start.Model}, err
 }
 
-// doubtQuota holds a resumed turn's quota error against agy's usage report, since a conversation can
+// confirmQuota checks a resumed turn's quota error against agy's usage report, since a conversation can
 // repeat the error of an earlier turn.
-func (g *Governor) doubtQuota(ctx context.Context, client agy.Client, pool string, r agy.Result) agy.Result {
+func (g *Governor) confirmQuota(ctx context.Context, client agy.Client, pool string, r agy.Result) agy.Result {
 	reported, _ := client.Usage(ctx) // a failure reports no limits
-	b := books{now: g.config.Now()}
+	b := quotaState{now: g.config.Now()}
 	b.limits = report(reported, b.now).Limits
 	switch limits := b.limitsOn(pool); {
 	case len(limits) == 0:

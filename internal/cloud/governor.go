@@ -82,7 +82,7 @@ func (g *Governor) folder(names ...string) (string, error) {
 	return g.path(names...), nil
 }
 
-// exclusively runs do while no other goroutine or process may change the books.
+// exclusively runs do while no other goroutine or process may change the quota.
 func (g *Governor) exclusively(ctx context.Context, do func() error) error {
 	dir, err := g.folder()
 	if err != nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// A rig is a user who has allowed spillover, with a fake agy and a clock that moves only when told.
-type rig struct {
+// A fixture is a user who has allowed spillover, with a fake agy and a clock that moves only when told.
+type fixture struct {
 	*testbed.Bed
 	fake   *agytest.Fake
 	policy policy.Cloud
@@ -27,20 +27,20 @@ type rig struct {
 	state  string
 }
 
-func newRig(t *testing.T, script agytest.Script) *rig {
+func newFixture(t *testing.T, script agytest.Script) *fixture {
 	t.Parallel()
-	r := &rig{Bed: testbed.New(t), fake: agytest.New(t, script), policy: policy.Default().Cloud, now: time.Now().UTC()}
+	r := &fixture{Bed: testbed.New(t), fake: agytest.New(t, script), policy: policy.Default().Cloud, now: time.Now().UTC()}
 	r.policy.AgyPath, r.policy.Spillover, r.state = r.fake.Path, true, filepath.Join(r.Home, "state")
 	return r
 }
 
 // governor makes a new one each time, as a restart would.
-func (r *rig) governor() *Governor {
+func (r *fixture) governor() *Governor {
 	return New(Config{Policy: r.policy, StateDir: r.state, Getenv: r.Getenv, Env: r.Env, Project: r.Project, Now: func() time.Time { return r.now }})
 }
 
 // expect calls a tier, and checks the model that answered or a part of the error.
-func (r *rig) expect(tier, want string) Reply {
+func (r *fixture) expect(tier, want string) Reply {
 	r.T.Helper()
 	reply, err := r.governor().Spill(r.T.Context(), tier, "question")
 	if err == nil && reply.Model != want || err != nil && !strings.Contains(err.Error(), want) {
@@ -49,7 +49,7 @@ func (r *rig) expect(tier, want string) Reply {
 	return reply
 }
 
-func (r *rig) called(want ...string) {
+func (r *fixture) called(want ...string) {
 	r.T.Helper()
 	var got []string
 	for _, turn := range r.fake.Turns() {
@@ -60,7 +60,7 @@ func (r *rig) called(want ...string) {
 	}
 }
 
-func (r *rig) usage() Usage {
+func (r *fixture) usage() Usage {
 	usage, err := ReadUsage(r.state, r.policy, r.now)
 	if err != nil {
 		r.T.Fatal(err)
@@ -69,7 +69,7 @@ func (r *rig) usage() Usage {
 }
 
 func TestTiersResolveAgainstTheAccount(t *testing.T) {
-	r := newRig(t, agytest.Script{Models: append(agytest.FlashModels(), "gemini-3.10-flash-low")})
+	r := newFixture(t, agytest.Script{Models: append(agytest.FlashModels(), "gemini-3.10-flash-low")})
 	r.expect("flash-low", "gemini-3.10-flash-low")
 	r.expect("gemini-3.7-flash-low", "gemini-3.7-flash-low")
 	r.expect("gemini-1-flash-medium", "gemini-3.8-flash-medium")
@@ -87,7 +87,7 @@ func TestTiersResolveAgainstTheAccount(t *testing.T) {
 }
 
 func TestAModelThatVanishedOrIsBusyIsSteppedPast(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	r.expect("argon-low", "gemini-4-argon-low")
 	r.fake.Set(agytest.Script{Models: agytest.FlashModels(), Replies: []agytest.Reply{{Ending: agytest.NoCapacity}, {}}})
 	r.expect("argon-low", "gemini-3.8-flash-medium")
@@ -98,7 +98,7 @@ func TestAModelThatVanishedOrIsBusyIsSteppedPast(t *testing.T) {
 }
 
 func TestAQuotaErrorLocksItsWholePoolUntilTheReset(t *testing.T) {
-	r := newRig(t, agytest.Script{Exhausted: []string{"argon"}})
+	r := newFixture(t, agytest.Script{Exhausted: []string{"argon"}})
 	r.expect("argon-high", "gemini-3.8-flash-high")
 	r.expect("argon-low", "gemini-3.8-flash-high")
 	r.called("4-argon-high", "3.8-flash-high", "3.8-flash-high")
@@ -125,7 +125,7 @@ func TestAQuotaErrorLocksItsWholePoolUntilTheReset(t *testing.T) {
 }
 
 func TestOtherOutcomesLockNothing(t *testing.T) {
-	r := newRig(t, agytest.Script{Replies: []agytest.Reply{
+	r := newFixture(t, agytest.Script{Replies: []agytest.Reply{
 		{Text: "The log says RESOURCE_EXHAUSTED: quota reached. Resets in 5h."}, {Ending: agytest.ModelError}, {Ending: agytest.NoCredits},
 	}})
 	r.expect("flash-high", "gemini-3.8-flash-high")
@@ -135,7 +135,7 @@ func TestOtherOutcomesLockNothing(t *testing.T) {
 }
 
 func TestBudgetsRoll(t *testing.T) {
-	r := newRig(t, agytest.Script{APIKey: true})
+	r := newFixture(t, agytest.Script{APIKey: true})
 	r.policy.FiveHourBudget, r.policy.WeeklyBudget = 7, 9
 	r.expect("argon-high", "gemini-4-argon-high")
 	r.now = r.now.Add(time.Hour)
@@ -151,7 +151,7 @@ func TestBudgetsRoll(t *testing.T) {
 }
 
 func TestAgysReportLowersTheBudget(t *testing.T) {
-	r := newRig(t, agytest.Script{Left: map[string]float64{"gemini-5h": 0.008, "gemini-argon-wtu-weekly": 0}})
+	r := newFixture(t, agytest.Script{Left: map[string]float64{"gemini-5h": 0.008, "gemini-argon-wtu-weekly": 0}})
 	r.expect("argon-high", "gemini-3.8-flash-high")
 	r.expect("flash-low", "agy reports 1% of the 5h quota left")
 	if usage := r.usage(); usage.FiveHours.Left != 0 || usage.FiveHours.Used != 2 || !strings.Contains(LockNote(r.state, r.now), "argon") {
@@ -163,13 +163,13 @@ func TestAgysReportLowersTheBudget(t *testing.T) {
 }
 
 func TestArgonSharesGeminisLimitsUnlessItHasItsOwn(t *testing.T) {
-	r := newRig(t, agytest.Script{Models: append(agytest.FlashModels(), "gemini-4-argon-low"), Left: map[string]float64{"gemini-weekly": 0}})
+	r := newFixture(t, agytest.Script{Models: append(agytest.FlashModels(), "gemini-4-argon-low"), Left: map[string]float64{"gemini-weekly": 0}})
 	r.expect("argon-low", "argon pool is out of quota")
 	r.called()
 }
 
 func TestTheTopTierIsSparedWhenLittleIsLeft(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	err := r.governor().record(r.now, ledger.Cloud{Step: ledger.Start, Pool: agy.PoolGemini, Weight: 170})
 	if notes := r.expect("argon-high", "gemini-4-argon-medium").Notes; err != nil || !strings.Contains(notes[0], "under 30%") {
 		t.Errorf("notes: %q, %v", notes, err)
@@ -177,13 +177,13 @@ func TestTheTopTierIsSparedWhenLittleIsLeft(t *testing.T) {
 }
 
 func TestReservationsNeverRace(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	r.policy.FiveHourBudget = 20
 	var granted atomic.Int32
 	var callers sync.WaitGroup
 	for range 64 {
 		callers.Go(func() {
-			if _, err := r.governor().reserve(t.Context(), &descent{chain: []model{{"flash-low", "gemini-flash", 1}}}, "test"); err == nil {
+			if _, err := r.governor().reserve(t.Context(), &tierSearch{chain: []model{{"flash-low", "gemini-flash", 1}}}, "test"); err == nil {
 				granted.Add(1)
 			}
 		})
@@ -194,14 +194,14 @@ func TestReservationsNeverRace(t *testing.T) {
 }
 
 func TestNoLedgerNoCall(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	r.Write(filepath.Join(r.state, "ledger"), "a file in the way")
 	r.expect("flash-low", "ledger")
 	r.called()
 }
 
 func TestAnOldOrSignedOutAgyIsNeverPrompted(t *testing.T) {
-	r := newRig(t, agytest.Script{Version: "1.1.9"})
+	r := newFixture(t, agytest.Script{Version: "1.1.9"})
 	if r.expect("flash-low", "too old"); len(r.fake.Calls()) != 1 {
 		t.Errorf("calls: %+v", r.fake.Calls())
 	}
@@ -210,7 +210,7 @@ func TestAnOldOrSignedOutAgyIsNeverPrompted(t *testing.T) {
 }
 
 func TestSpillNeedsConsent(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	for _, c := range []struct {
 		enabled, spillover bool
 		projects           []string
@@ -231,7 +231,7 @@ func TestSpillNeedsConsent(t *testing.T) {
 }
 
 func TestSpillRedactsAndShowsAgyNoFiles(t *testing.T) {
-	r := newRig(t, agytest.Script{Replies: []agytest.Reply{{Text: "done", Read: []string{"a.go"}, Write: map[string]string{"b.go": "b"}}}})
+	r := newFixture(t, agytest.Script{Replies: []agytest.Reply{{Text: "done", Read: []string{"a.go"}, Write: map[string]string{"b.go": "b"}}}})
 	r.Write("a.go", "package a")
 	r.Setenv("CLAUDE_PROJECT_DIR", r.Project)
 	token := "ghp_" + strings.Repeat("aB3", 12)
@@ -244,7 +244,7 @@ func TestSpillRedactsAndShowsAgyNoFiles(t *testing.T) {
 }
 
 func TestReadingCreatesNothing(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	g := r.governor()
 	running, waiting := g.Queue()
 	if r.usage().Week.PercentLeft() != 100 || LockNote(r.state, r.now) != "" || running+waiting != 0 || g.Jobs() != nil || g.Account().Models != nil {

@@ -24,7 +24,7 @@ const (
 const maxReportBytes = 8 << 20
 
 // capture saves what a run changed, in place of what an earlier model left unfinished.
-func (v *visit) capture(ctx context.Context) error {
+func (v *delegation) capture(ctx context.Context) error {
 	dir, err := v.folder("edits")
 	if err != nil {
 		return err
@@ -98,12 +98,12 @@ func (g *Governor) Edit(id string) (*mirror.Edit, error) {
 
 // reportPath is where agy is asked to write its report, as the user's folders would name it. It is
 // at the top of the copy, where no link can lie on the way.
-func (v *visit) reportPath() string {
+func (v *delegation) reportPath() string {
 	return filepath.Join(v.Workspace.Root, "spillway-report.html")
 }
 
 // keepReport moves a report out of the copy, and returns the path that it had.
-func (v *visit) keepReport() string {
+func (v *delegation) keepReport() string {
 	if v.Report == "" {
 		return ""
 	}

@@ -55,7 +55,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func (r *rig) startWorker(seed uint64, end time.Time) *exec.Cmd {
+func (r *fixture) startWorker(seed uint64, end time.Time) *exec.Cmd {
 	clock := filepath.Join(r.Home, "clock")
 	if _, err := disk.Load[time.Time](clock); err != nil {
 		_ = disk.Store(clock, r.now) // a worker with no clock never ends, which fails the test
@@ -71,7 +71,7 @@ func (r *rig) startWorker(seed uint64, end time.Time) *exec.Cmd {
 }
 
 func TestARefusalGivesATimeWhenTheLockHasJustEnded(t *testing.T) {
-	r := newRig(t, agytest.Script{APIKey: true, Replies: []agytest.Reply{{Ending: agytest.Quota, ResetIn: "1s"}}})
+	r := newFixture(t, agytest.Script{APIKey: true, Replies: []agytest.Reply{{Ending: agytest.Quota, ResetIn: "1s"}}})
 	hurried := func() time.Time {
 		r.now = r.now.Add(time.Minute)
 		return r.now
@@ -87,7 +87,7 @@ func TestAWeekOfCallsFromSeveralProcesses(t *testing.T) {
 	for i := 5; i < len(replies)-1; i += 9 {
 		replies[i] = agytest.Reply{Ending: agytest.Quota, ResetIn: fmt.Sprintf("%dh30m", 2+i%7)}
 	}
-	r := newRig(t, agytest.Script{APIKey: true, Replies: replies})
+	r := newFixture(t, agytest.Script{APIKey: true, Replies: replies})
 	r.policy.FiveHourBudget, r.policy.WeeklyBudget, r.policy.Concurrency = 12, 160, 4
 	var workers []*exec.Cmd
 	for seed := range uint64(4) {
@@ -99,7 +99,7 @@ func TestAWeekOfCallsFromSeveralProcesses(t *testing.T) {
 		}
 	}
 
-	// The audit shares no code with the books. It replays the ledger in the order written.
+	// The audit shares no code with quotaState. It replays the ledger in the order written.
 	var spent []ledger.Entry
 	var models []string
 	locks, peak := map[string]time.Time{}, map[time.Duration]int{}
@@ -144,7 +144,7 @@ func TestAWeekOfCallsFromSeveralProcesses(t *testing.T) {
 }
 
 func TestKillsLeaveALedgerThatOpensAndAQueueThatMoves(t *testing.T) {
-	r := newRig(t, agytest.Script{APIKey: true, Replies: []agytest.Reply{{Child: true, Sleep: 10 * time.Millisecond}}})
+	r := newFixture(t, agytest.Script{APIKey: true, Replies: []agytest.Reply{{Child: true, Sleep: 10 * time.Millisecond}}})
 	r.policy.FiveHourBudget, r.policy.WeeklyBudget = 1e6, 1e6
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range uint64(12) {
@@ -172,7 +172,7 @@ func TestKillsLeaveALedgerThatOpensAndAQueueThatMoves(t *testing.T) {
 }
 
 func TestOneAtATimeInOrderOfArrival(t *testing.T) {
-	r := newRig(t, agytest.Script{})
+	r := newFixture(t, agytest.Script{})
 	gate := r.Path("gate")
 	r.fake.Set(agytest.Script{Replies: []agytest.Reply{{Await: gate}}})
 	var callers sync.WaitGroup

@@ -24,7 +24,7 @@ const (
 
 // brief wraps the caller's prompt. It begins with fixed text, so that agy never takes a leading
 // slash for a command. A new conversation also gets a list of files.
-func (v *visit) brief(summary string, isNew bool) string {
+func (v *delegation) brief(summary string, isNew bool) string {
 	var b strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
 	line("You are working for another coding agent, in %s. Stay inside %s.", v.Dir, strings.Join(v.Workspace.Folders(), " and "))
@@ -69,7 +69,7 @@ func (v *visit) brief(summary string, isNew bool) string {
 }
 
 // listing names the files in the task's folder, or in its scope, the shallowest first.
-func (v *visit) listing() string {
+func (v *delegation) listing() string {
 	byDepth, total := map[int][]string{}, 0
 	for _, m := range v.copies.mirrors {
 		below, err := filepath.Rel(m.Source, v.Dir)

@@ -46,7 +46,7 @@ func (b Budget) PercentLeft() int { return 100 * b.Left / max(b.Total, 1) }
 
 // ReadUsage reads the ledger. It runs nothing and creates nothing.
 func ReadUsage(stateDir string, p policy.Cloud, now time.Time) (Usage, error) {
-	b, err := readBooks(ledger.In(stateDir), p, now)
+	b, err := readQuota(ledger.In(stateDir), p, now)
 	if err != nil {
 		return Usage{}, err
 	}
@@ -97,7 +97,7 @@ func (g *Governor) noteLocks(ctx context.Context, entry ledger.Cloud) error {
 		if err := g.record(now, entry); err != nil {
 			return err
 		}
-		b, err := readBooks(g.ledger, g.config.Policy, now)
+		b, err := readQuota(g.ledger, g.config.Policy, now)
 		if err != nil {
 			return err
 		}

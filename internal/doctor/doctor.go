@@ -42,8 +42,8 @@ type Finding struct {
 // A Report is the findings, layer by layer.
 type Report []Finding
 
-// An exam is what the checks look at.
-type exam struct {
+// A subject is what the checks look at.
+type subject struct {
 	install.Env
 	now      time.Time
 	policy   policy.Loaded
@@ -54,7 +54,7 @@ type exam struct {
 // A layer is a named check.
 type layer struct {
 	name  string
-	check func(context.Context, exam) []Finding
+	check func(context.Context, subject) []Finding
 }
 
 func installationLayers() []layer {
@@ -76,7 +76,7 @@ func Installation(ctx context.Context, env install.Env) Report {
 
 // run does the checks side by side, since some wait for a server.
 func run(ctx context.Context, env install.Env, now time.Time, layers []layer) Report {
-	e := exam{Env: env, now: now, settings: settings.Load(env.Getenv, env.Project)}
+	e := subject{Env: env, now: now, settings: settings.Load(env.Getenv, env.Project)}
 	e.policy = policy.Load(policy.Source{Getenv: env.Getenv, Project: env.Project})
 	e.hooks = e.settings.AllHooks()
 	results := make([]Report, len(layers))

@@ -18,7 +18,7 @@ import (
 const restartServer = "restart the model server and run spillway-hook warm; if it is only slow, use a smaller model or raise local.deadline"
 
 // checkGPU asks as a hook would, so it loads no model and changes no keep-alive.
-func checkGPU(ctx context.Context, e exam) []Finding {
+func checkGPU(ctx context.Context, e subject) []Finding {
 	if !e.policy.Local.Enabled {
 		return []Finding{info("local.enabled is false, so the rules work alone")}
 	}
@@ -36,7 +36,7 @@ func checkGPU(ctx context.Context, e exam) []Finding {
 	}
 }
 
-func (e exam) askModel(ctx context.Context, client *gpu.Client, status gpu.Status) Finding {
+func (e subject) askModel(ctx context.Context, client *gpu.Client, status gpu.Status) Finding {
 	picker := client.HookPicker()
 	if picker == nil {
 		return info("local.deadline is 0, so hooks do not use the model")
@@ -59,7 +59,7 @@ func (e exam) askModel(ctx context.Context, client *gpu.Client, status gpu.Statu
 	return warning("a trial question failed: "+err.Error(), restartServer)
 }
 
-func (e exam) lastTrouble() string {
+func (e subject) lastTrouble() string {
 	trouble := "its last answers were of no use"
 	e.recent(func(entry ledger.Entry) {
 		switch {
@@ -75,7 +75,7 @@ func (e exam) lastTrouble() string {
 
 // checkAgy sends no prompt and spends no quota. Trouble is a failure only for a user who has
 // asked for the cloud.
-func checkAgy(ctx context.Context, e exam) []Finding {
+func checkAgy(ctx context.Context, e subject) []Finding {
 	wanted, level := e.policy.Cloud, Warn
 	if wanted.Spillover || wanted.AgyPath != "" {
 		level = Fail

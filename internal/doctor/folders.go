@@ -15,11 +15,11 @@ import (
 	"github.com/spillway-hook/spillway/internal/ledger"
 )
 
-func checkFolders(_ context.Context, e exam) []Finding {
+func checkFolders(_ context.Context, e subject) []Finding {
 	return []Finding{e.checkState(), e.checkTemp()}
 }
 
-func (e exam) checkState() Finding {
+func (e subject) checkState() Finding {
 	const fix = "set HOME to a folder of your own, or XDG_STATE_HOME"
 	state, home := e.policy.StateDir, settings.Home(e.policy.Getenv)
 	if state == "" {
@@ -36,7 +36,7 @@ func (e exam) checkState() Finding {
 }
 
 // checkTemp looks at each folder that a hook would refuse to use, without making any.
-func (e exam) checkTemp() Finding {
+func (e subject) checkTemp() Finding {
 	root, project := environ.TempRoot(e.Getenv), environ.ProjectSlug(e.Project)
 	chains := [][]string{{"spillway"}, {project}}
 	conversations, _ := os.ReadDir(filepath.Join(root, project))

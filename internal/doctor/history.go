@@ -21,7 +21,7 @@ const (
 
 // recent visits the entries of the last days: in the ledger, and where hooks record faults when
 // they cannot write to it. checkFolders reports a ledger that cannot be read.
-func (e exam) recent(visit func(ledger.Entry)) {
+func (e subject) recent(visit func(ledger.Entry)) {
 	since := e.now.AddDate(0, 0, -recentDays)
 	_ = ledger.In(e.policy.StateDir).Scan(since, visit)
 	if spare, err := state.Faults(environ.TempRoot(e.Getenv), false); err == nil {
@@ -29,13 +29,13 @@ func (e exam) recent(visit func(ledger.Entry)) {
 	}
 }
 
-func (e exam) when(t time.Time) string { return t.In(e.now.Location()).Format("Jan 2 15:04") }
+func (e subject) when(t time.Time) string { return t.In(e.now.Location()).Format("Jan 2 15:04") }
 
 func missedByTrap(f *ledger.Fault) bool {
 	return f != nil && f.Code == ledger.TrapMissed
 }
 
-func checkTrap(_ context.Context, e exam) []Finding {
+func checkTrap(_ context.Context, e subject) []Finding {
 	if runtime.GOOS == "windows" {
 		return []Finding{info("there is none on Windows, so Claude Code cuts long failing output as usual")}
 	}
@@ -68,7 +68,7 @@ type repeat struct {
 
 // checkFaults only warns: a fault stays on record after its cause is gone, and the other layers
 // fail for a cause that is still there.
-func checkFaults(_ context.Context, e exam) []Finding {
+func checkFaults(_ context.Context, e subject) []Finding {
 	var repeats []*repeat
 	known := map[ledger.Fault]*repeat{}
 	e.recent(func(entry ledger.Entry) {

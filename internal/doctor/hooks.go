@@ -10,7 +10,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 )
 
-func checkHooks(ctx context.Context, e exam) []Finding {
+func checkHooks(ctx context.Context, e subject) []Finding {
 	var findings []Finding
 	for _, hooks := range e.oursByFile() {
 		findings = append(findings, e.checkRegistration(ctx, hooks))
@@ -21,7 +21,7 @@ func checkHooks(ctx context.Context, e exam) []Finding {
 	return orElse(findings, failure("Spillway's hooks are not registered for this project", repairFix))
 }
 
-func (e exam) oursByFile() [][]settings.Hook {
+func (e subject) oursByFile() [][]settings.Hook {
 	var files [][]settings.Hook
 	for _, hook := range e.hooks {
 		if !hook.IsOurs() {
@@ -36,7 +36,7 @@ func (e exam) oursByFile() [][]settings.Hook {
 }
 
 // checkRegistration checks the hooks of one file.
-func (e exam) checkRegistration(ctx context.Context, hooks []settings.Hook) Finding {
+func (e subject) checkRegistration(ctx context.Context, hooks []settings.Hook) Finding {
 	where, fix := hooks[0].File, repairFix
 	if hooks[0].Plugin != "" {
 		where, fix = "the plugin "+hooks[0].Plugin, "put spillway-hook on PATH, and update the plugin to the same version"
@@ -69,7 +69,7 @@ func (e exam) checkRegistration(ctx context.Context, hooks []settings.Hook) Find
 
 // vet says why a hook cannot or must not be run, or returns "". A project's files may come from a
 // stranger, so only a line that install could have written is run from those.
-func (e exam) vet(hook settings.Hook) string {
+func (e subject) vet(hook settings.Hook) string {
 	program, exact := install.ProgramOf(hook)
 	fromProject := hook.Scope == settings.Project || hook.Scope == settings.Local
 	switch path := e.find(program); {

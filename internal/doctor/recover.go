@@ -16,7 +16,7 @@ func Recover(stateDir string, concerns func(path string) bool) []string {
 	return append(draft.Recover(stateDir, concerns), cloud.Recover(stateDir, concerns)...)
 }
 
-func checkInterrupted(_ context.Context, e exam) []Finding {
+func checkInterrupted(_ context.Context, e subject) []Finding {
 	var findings []Finding
 	for _, note := range Recover(e.policy.StateDir, func(string) bool { return true }) {
 		findings = append(findings, warning(note, "look over the file"))

@@ -40,7 +40,7 @@ func explain(err error, stderr *proc.Capture) error {
 }
 
 // basicEnv is the part of the environment that a program needs to start.
-func (e exam) basicEnv() []string {
+func (e subject) basicEnv() []string {
 	env := []string{}
 	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "PATHEXT", "LANG"} {
 		if value := e.Getenv(name); value != "" {
@@ -57,7 +57,7 @@ type scratch struct {
 	env []string
 }
 
-func (e exam) newScratch() (scratch, error) {
+func (e subject) newScratch() (scratch, error) {
 	dir, err := os.MkdirTemp(e.Getenv("TMPDIR"), "spillway-doctor-")
 	if state := e.policy.StateDir; err != nil && state != "" {
 		if other, errState := os.MkdirTemp(state, "doctor-"); errState == nil {
@@ -83,7 +83,7 @@ func (s scratch) command(program string, args ...string) *exec.Cmd {
 func (s scratch) remove() { _ = os.RemoveAll(s.dir) }
 
 // find returns the path of a program that a registration names, or "" if there is no such program.
-func (e exam) find(program string) string {
+func (e subject) find(program string) string {
 	if filepath.IsAbs(program) {
 		path, _ := exec.LookPath(program)
 		return path
@@ -95,7 +95,7 @@ func (e exam) find(program string) string {
 }
 
 // mayRun refuses a program that a cloned repository could have both named and supplied.
-func (e exam) mayRun(path string) bool {
+func (e subject) mayRun(path string) bool {
 	folder := filepath.Dir(disk.Resolved(path))
 	return !disk.Within(disk.Resolved(e.Project), folder) || folder == filepath.Dir(disk.Resolved(e.Self)) || path == e.find(filepath.Base(path))
 }

@@ -21,7 +21,7 @@ const handshake = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"prot
 {"jsonrpc":"2.0","id":2,"method":"tools/list"}
 `
 
-func checkServers(ctx context.Context, e exam) []Finding {
+func checkServers(ctx context.Context, e subject) []Finding {
 	var findings []Finding
 	for _, server := range install.Servers(e.Env) {
 		findings = append(findings, e.checkServer(ctx, server, repairFix))
@@ -35,7 +35,7 @@ func checkServers(ctx context.Context, e exam) []Finding {
 
 // checkServer starts the server without the entry's variables, which a project could have set to
 // make it load other code.
-func (e exam) checkServer(ctx context.Context, server install.Server, fix string) Finding {
+func (e subject) checkServer(ctx context.Context, server install.Server, fix string) Finding {
 	name := fmt.Sprintf("%q in %s", server.Name, server.File)
 	path := e.find(os.Expand(server.Command, e.Getenv))
 	switch {

@@ -22,7 +22,7 @@ import (
 // process they are, so the rules on their command line cannot be obeyed.
 const oldestHost = "2.1.283"
 
-func checkHost(ctx context.Context, e exam) []Finding {
+func checkHost(ctx context.Context, e subject) []Finding {
 	const update = "run claude update"
 	folders := []string{e.Getenv("PATH"), filepath.Join(settings.Home(e.Getenv), ".local", "bin"), filepath.Join(environ.ConfigDir(e.Getenv), "local")}
 	path := proc.Find("claude", strings.Join(folders, string(os.PathListSeparator)))
@@ -42,7 +42,7 @@ func checkHost(ctx context.Context, e exam) []Finding {
 	return []Finding{good("%s at %s", version, path)}
 }
 
-func checkSettings(_ context.Context, e exam) []Finding {
+func checkSettings(_ context.Context, e subject) []Finding {
 	var findings []Finding
 	if e.settings.Err != nil {
 		for line := range strings.Lines(e.settings.Err.Error()) {
@@ -58,7 +58,7 @@ func checkSettings(_ context.Context, e exam) []Finding {
 	return orElse(findings, good("Claude Code can read its settings for %s", e.Project))
 }
 
-func checkConflicts(_ context.Context, e exam) []Finding {
+func checkConflicts(_ context.Context, e subject) []Finding {
 	var findings []Finding
 	for _, o := range e.settings.Overlaps(e.hooks, state.ReadNotes(e.policy.StateDir)) {
 		if o.Hook.Narrow() {
@@ -81,7 +81,7 @@ func checkConflicts(_ context.Context, e exam) []Finding {
 	return orElse(findings, good("none conflicts with Spillway"))
 }
 
-func checkPolicy(_ context.Context, e exam) []Finding {
+func checkPolicy(_ context.Context, e subject) []Finding {
 	var findings []Finding
 	for _, problem := range e.policy.Problems {
 		level := Fail

@@ -38,7 +38,7 @@ type trial struct {
 	shell string // runs commands; "" where there is no exit trap
 }
 
-func (e exam) newTrial(s scratch, hooks []settings.Hook) (trial, error) {
+func (e subject) newTrial(s scratch, hooks []settings.Hook) (trial, error) {
 	t := trial{scratch: s, hooks: hooks, sh: "/bin/sh"}
 	t.env = append(t.env, "CLAUDE_ENV_FILE="+t.envFile(), "CLAUDE_CODE_SESSION_ID="+trialSession, "ZDOTDIR="+s.dir)
 	if runtime.GOOS == "windows" {

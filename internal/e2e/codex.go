@@ -8,7 +8,7 @@ import (
 
 // Codex runs real OpenAI Codex CLI with these arguments, and plays the steps if it asks for a model.
 // Steps use Codex's own names, such as exec_command.
-func Codex(b *testbed.Bed, arguments []string, steps ...Step) Visit {
+func Codex(b *testbed.Bed, arguments []string, steps ...Step) GuestRun {
 	b.T.Helper()
 	g := guest{name: "codex", path: "/v1/responses", results: `input.#(type=="function_call_output")#.output`, events: responseEvents}
 	return g.run(b, steps, func(url string) (args, env []string) {

@@ -9,7 +9,7 @@ import (
 
 // Copilot plays steps in real GitHub Copilot CLI, for a user who trusts the project and allows
 // every tool. Steps use Copilot's own names, such as bash and view.
-func Copilot(b *testbed.Bed, steps ...Step) Visit {
+func Copilot(b *testbed.Bed, steps ...Step) GuestRun {
 	b.T.Helper()
 	b.Write(filepath.Join(b.Home, ".copilot", "config.json"), `{"trustedFolders":[`+Quote(b.Project)+`]}`)
 	g := guest{name: "copilot", path: "/v1/chat/completions", results: `messages.#(role=="tool")#.content`, events: chatEvents}

@@ -29,8 +29,8 @@ type guest struct {
 	events func(id string, step Step) []string
 }
 
-// A Visit is what a host other than Claude Code did with a script.
-type Visit struct {
+// A GuestRun is what a host other than Claude Code did with a script.
+type GuestRun struct {
 	Results []string // what the model got for each step
 	Request string   // the last one, which holds all that the model was told
 	Printed string
@@ -38,14 +38,14 @@ type Visit struct {
 
 // run plays steps, which must all be reached. launch gives the arguments and the variables that
 // point the host at the model. The same server is its proxy, and so keeps it offline.
-func (g guest) run(b *testbed.Bed, steps []Step, launch func(url string) (args, env []string)) Visit {
+func (g guest) run(b *testbed.Bed, steps []Step, launch func(url string) (args, env []string)) GuestRun {
 	b.T.Helper()
 	program := filepath.Join(os.Getenv("REAL_TOOLS"), g.name, "node_modules", ".bin", g.name)
 	if _, err := os.Stat(program); err != nil {
 		b.T.Fatalf("%s is missing; run: eval \"$(.ci/tools)\"", g.name)
 	}
 	var mu sync.Mutex
-	var visit Visit
+	var visit GuestRun
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != g.path {
 			http.NotFound(w, r)
@@ -80,7 +80,7 @@ func (g guest) run(b *testbed.Bed, steps []Step, launch func(url string) (args, 
 }
 
 // next records a request and returns the step that is due. A side request, as for a title, has no tools.
-func (v *Visit) next(request gjson.Result, results string, steps []Step) Step {
+func (v *GuestRun) next(request gjson.Result, results string, steps []Step) Step {
 	if len(request.Get("tools").Array()) == 0 {
 		return Step{}
 	}

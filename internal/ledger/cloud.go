@@ -19,7 +19,7 @@ const (
 	Report Step = "report" // agy said how much quota is left
 )
 
-// Cloud is one step in the life of a call to agy, or news about its quota.
+// Cloud is one step in the life of a call to agy, or a report on its quota.
 type Cloud struct {
 	Step    Step   `json:"step"`
 	Call    string `json:"call,omitempty"`    // pairs a Start with its End

@@ -10,11 +10,11 @@ import (
 
 func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-func TestTheWatcherKillsTheSessionsThatASurveyFound(t *testing.T) {
+func TestTheWatcherKillsTheSessionsThatWereFound(t *testing.T) {
 	cmd := as("detacher")
 	var g *group
 	pid := lastDescendant(t, cmd, func() (err error) { g, err = startGroup(cmd); return err })
-	g.survey()
+	g.findGroups()
 	_ = g.lifeline.Close() // as the end of this process would
 	_, _ = cmd.Wait(), g.watcher.Wait()
 	wantDead(t, pid)

@@ -17,8 +17,8 @@ import (
 const (
 	// graceTime is how long a tree may take to clean up after SIGTERM.
 	graceTime = 500 * time.Millisecond
-	// surveyTime is how often a tree is searched for the groups that it has started.
-	surveyTime = 500 * time.Millisecond
+	// searchEvery is how often a tree is searched for the groups that it has started.
+	searchEvery = 500 * time.Millisecond
 )
 
 // watch reads lists of groups, and at the end of its input kills those of the last. Only this
@@ -64,12 +64,12 @@ func (g *group) remember(groups []int) {
 	_, _ = fmt.Fprintln(g.lifeline, strings.Trim(fmt.Sprint(groups), "[]"))
 }
 
-// surveys gives the times at which to call survey.
-func surveys() <-chan time.Time { return time.Tick(surveyTime) }
+// searchTimes gives the times at which to call findGroups.
+func searchTimes() <-chan time.Time { return time.Tick(searchEvery) }
 
-// survey learns of new groups while their parents still link them to the tree, and forgets those
+// findGroups learns of new groups while their parents still link them to the tree, and forgets those
 // that have emptied, as their ids may be used again.
-func (g *group) survey() {
+func (g *group) findGroups() {
 	table := processes()
 	g.remember(slices.DeleteFunc(groupsBelow(slices.Clone(g.known), table), func(id int) bool {
 		return id != g.id && !slices.ContainsFunc(table, func(p process) bool { return p.group == id })
@@ -79,13 +79,13 @@ func (g *group) survey() {
 // kill asks every group in the tree to end, and forces them once the program has exited or its
 // time is up.
 func (g *group) kill(exited <-chan struct{}) {
-	g.survey()
+	g.findGroups()
 	signalGroups(g.known, syscall.SIGTERM)
 	select {
 	case <-exited:
 	case <-time.After(graceTime):
 	}
-	g.survey()
+	g.findGroups()
 	signalGroups(g.known, syscall.SIGKILL)
 }
 

@@ -92,10 +92,10 @@ func resume(pid uint32) error {
 	return err
 }
 
-// A job object needs no survey.
-func surveys() <-chan time.Time { return nil }
+// A job object needs no search.
+func searchTimes() <-chan time.Time { return nil }
 
-func (g *group) survey() {}
+func (g *group) findGroups() {}
 
 func (g *group) kill(<-chan struct{}) { _ = windows.TerminateJobObject(g.job, 1) }
 

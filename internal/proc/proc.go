@@ -67,10 +67,10 @@ func supervise(ctx context.Context, cmd *exec.Cmd, members *group) error {
 		defer close(exited)
 		err = cmd.Wait()
 	}()
-	for due := surveys(); ; {
+	for due := searchTimes(); ; {
 		select {
 		case <-due:
-			members.survey()
+			members.findGroups()
 		case <-ctx.Done():
 			members.kill(exited)
 			<-exited

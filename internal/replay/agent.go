@@ -20,7 +20,7 @@ const mostHeldChars = 4 << 20
 // An agent replays one context: a main conversation, or a subagent's.
 type agent struct {
 	*replayer
-	stage     *stage
+	simulator *simulator
 	started   bool
 	pending   map[string]exchange // calls that await a result, by id
 	needs     needs
@@ -43,7 +43,7 @@ type exchange struct {
 }
 
 func (r *replayer) newAgent(id string, src io.ReaderAt) *agent {
-	return &agent{replayer: r, stage: newStage(r.policy, id, src), pending: map[string]exchange{}, needs: newNeeds(), messages: map[string]bool{}}
+	return &agent{replayer: r, simulator: newSimulator(r.policy, id, src), pending: map[string]exchange{}, needs: newNeeds(), messages: map[string]bool{}}
 }
 
 func (a *agent) read(s *transcript.Step) {
@@ -53,9 +53,9 @@ func (a *agent) read(s *transcript.Step) {
 		a.best.compacted()
 		a.worst.compacted()
 		a.needs = newNeeds()
-		a.addNote(a.stage.start(host.Compacted, s.Cwd))
+		a.addNote(a.simulator.start(host.Compacted, s.Cwd))
 	case !a.started:
-		a.addNote(a.stage.start(host.Opened, s.Cwd))
+		a.addNote(a.simulator.start(host.Opened, s.Cwd))
 	}
 	a.started = true
 
@@ -64,7 +64,7 @@ func (a *agent) read(s *transcript.Step) {
 		a.needs.check(&s.Record, a.miss)
 	} else {
 		a.needs.see(s.Text)
-		a.stage.notice(s.Text)
+		a.simulator.notice(s.Text)
 	}
 	for _, use := range s.Uses {
 		a.pending[use.ID] = exchange{use: use, end: s.End}
@@ -115,7 +115,7 @@ func (a *agent) miss(f *fold, why need) {
 func (a *agent) result(x exchange) {
 	chars, saved := utf8.RuneCountInString(x.text), 0
 	path := x.use.Input.Get("file_path").Str
-	o := a.stage.play(x)
+	o := a.simulator.play(x)
 	a.NotReplayed += report.One(o.unknown)
 	a.Already += report.One(x.use.Name == "Bash" && strings.Contains(x.text[:min(len(x.text), 40)], excerpt.Header))
 	switch {

@@ -19,7 +19,7 @@ import (
 // result is enough, the local model gets only local.deadline. Otherwise it is waited for, and a
 // cloud tier may take the work that it cannot.
 func consult[T any](ctx context.Context, c *call, tier string, choose func(excerpt.Picker) (result T, enough bool)) T {
-	var asked standIn
+	var asked recordingPicker
 	result, enough := choose(&asked)
 	if len(asked.question.Candidates) == 0 || ctx.Err() != nil {
 		return result
@@ -30,7 +30,7 @@ func consult[T any](ctx context.Context, c *call, tier string, choose func(excer
 	}
 	picks, use := pick(ctx, asked.question)
 	if c.setEngine(use.Model); len(picks) > 0 {
-		result, enough = choose(&standIn{picks: picks})
+		result, enough = choose(&recordingPicker{picks: picks})
 	}
 	switch {
 	case ctx.Err() != nil, use.Err == nil && !use.Partial:
@@ -43,7 +43,7 @@ func consult[T any](ctx context.Context, c *call, tier string, choose func(excer
 	}
 	picks, err := pickInCloud(ctx, c, tier, asked.question)
 	if err == nil {
-		result, _ = choose(&standIn{picks: picks})
+		result, _ = choose(&recordingPicker{picks: picks})
 		return result
 	}
 	c.notice("The rules found no clear answer, and the local model could not take the work: %v", cmp.Or(use.Err, gpu.ErrTooLarge))
@@ -51,14 +51,14 @@ func consult[T any](ctx context.Context, c *call, tier string, choose func(excer
 	return result
 }
 
-// A standIn takes a model's place: it notes the question, and gives the picks that it was made with.
-type standIn struct {
+// A recordingPicker takes a model's place: it notes the question, and gives the picks that it was made with.
+type recordingPicker struct {
 	question excerpt.Question
 	picks    []excerpt.Span
 }
 
 // Pick implements excerpt.Picker.
-func (s *standIn) Pick(_ context.Context, q excerpt.Question) ([]excerpt.Span, error) {
+func (s *recordingPicker) Pick(_ context.Context, q excerpt.Question) ([]excerpt.Span, error) {
 	s.question = q
 	return s.picks, nil
 }

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-func (s *site) capture(m *Mirror, wanted ...string) *Edit {
+func (s *fixture) capture(m *Mirror, wanted ...string) *Edit {
 	s.T.Helper()
 	dir := filepath.Join(s.T.TempDir(), "edit")
 	_, err := Capture(s.T.Context(), dir, []*Mirror{m}, Scope{
@@ -62,7 +62,7 @@ func TestApplyAndRestore(t *testing.T) {
 	s.expectMode("notes.txt", 0o600)
 }
 
-func (s *site) expectMode(name string, want os.FileMode) {
+func (s *fixture) expectMode(name string, want os.FileMode) {
 	s.T.Helper()
 	if info, err := os.Stat(s.Path(name)); runtime.GOOS != "windows" && (err != nil || info.Mode() != want) {
 		s.T.Errorf("%s has mode %v, want %v", name, info.Mode(), want)
@@ -70,7 +70,7 @@ func (s *site) expectMode(name string, want os.FileMode) {
 }
 
 func TestARecordOfTheFirstFormatStillOpens(t *testing.T) {
-	s := newSite(t, "a.go", "new")
+	s := newFixture(t, "a.go", "new")
 	dir := s.T.TempDir()
 	s.Write(filepath.Join(dir, "before", "a.go"), "old")
 	s.Write(filepath.Join(dir, "after", "a.go"), "new")
@@ -82,7 +82,7 @@ func TestARecordOfTheFirstFormatStillOpens(t *testing.T) {
 }
 
 func TestLaterWorkIsNeverOverwritten(t *testing.T) {
-	s := newSite(t, "a.go", "a", "b.go", "b")
+	s := newFixture(t, "a.go", "a", "b.go", "b")
 	m := s.sync()
 	for _, name := range []string{"a.go", "b.go", "c.go"} {
 		s.Write(filepath.Join(m.Root, name), "agy")
@@ -107,7 +107,7 @@ func TestLaterWorkIsNeverOverwritten(t *testing.T) {
 }
 
 func TestAFailedApplyIsRolledBack(t *testing.T) {
-	s := newSite(t, "a.go", "a", "z/.env", "K=1")
+	s := newFixture(t, "a.go", "a", "z/.env", "K=1")
 	m := s.sync()
 	s.Write(filepath.Join(m.Root, "a.go"), "agy")
 	s.Write(filepath.Join(m.Root, "z"), "a file where the user has a folder")

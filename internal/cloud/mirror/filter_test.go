@@ -23,7 +23,7 @@ func TestFilteredFilesStayOut(t *testing.T) {
 }
 
 func TestFilteredFilesStayOutWhereGitListsNothing(t *testing.T) {
-	s := newSite(t, "a.go", "a", "lib/.git/HEAD", "broken", "lib/big.bin", "b", "lib/.gitattributes", "*.bin filter=lfs\n",
+	s := newFixture(t, "a.go", "a", "lib/.git/HEAD", "broken", "lib/big.bin", "b", "lib/.gitattributes", "*.bin filter=lfs\n",
 		"lib/vault/.gitattributes", "* filter=crypt\n", "lib/vault/x.txt", "PLAIN")
 	s.expect(s.sync().Root, "a.go", "a", "lib/big.bin", "b", "lib/.gitattributes", "*.bin filter=lfs\n")
 }
@@ -36,7 +36,7 @@ func TestALinkedAgyFolderStaysOut(t *testing.T) {
 }
 
 func TestAPanicInAWorkerIsAnError(t *testing.T) {
-	s := newSite(t, "a.go", "a")
+	s := newFixture(t, "a.go", "a")
 	m := New(Config{Store: filepath.Join(s.Home, "store"), Source: s.source, Hidden: func(string) bool { panic("a bug") }})
 	if err := m.Sync(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "a bug in Spillway") {
 		t.Errorf("got %v", err)

@@ -12,7 +12,7 @@ import (
 )
 
 // agrees checks that each read-only command prints the same in the copy as in the source.
-func (s *site) agrees(m *Mirror) {
+func (s *fixture) agrees(m *Mirror) {
 	s.T.Helper()
 	for _, line := range agy.GitLines() {
 		line = strings.TrimPrefix(line, "git ")
@@ -27,7 +27,7 @@ func (s *site) agrees(m *Mirror) {
 }
 
 // lacks checks that no object, file or read-only command of the copy gives some text away.
-func (s *site) lacks(m *Mirror, text string) {
+func (s *fixture) lacks(m *Mirror, text string) {
 	s.T.Helper()
 	all := s.in(m.Root, "--no-replace-objects cat-file --batch-all-objects --batch") + s.in(m.Root, "log -p --all") + fmt.Sprint(tree(m.home, true))
 	for _, line := range agy.GitLines() {

@@ -71,8 +71,8 @@ func (m *Mirror) names(ctx context.Context, dir string, askGit bool) ([]string, 
 	return names, err
 }
 
-// survey finds the fate of each name, and of the files of any repository nested among them.
-func (m *Mirror) survey(ctx context.Context, names []string) ([]candidate, error) {
+// examineAll finds the fate of each name, and of the files of any repository nested among them.
+func (m *Mirror) examineAll(ctx context.Context, names []string) ([]candidate, error) {
 	if len(names) > maxFiles {
 		return nil, fmt.Errorf("%s has over %d files, too many to copy for agy; list the bulk in .gitignore, or start in a smaller folder", m.Source, maxFiles)
 	}
@@ -106,7 +106,7 @@ func (m *Mirror) survey(ctx context.Context, names []string) ([]candidate, error
 	if err != nil || len(nested) == 0 {
 		return candidates, err
 	}
-	more, err := m.survey(ctx, slices.DeleteFunc(nested, func(name string) bool { _, known := slices.BinarySearch(names, name); return known }))
+	more, err := m.examineAll(ctx, slices.DeleteFunc(nested, func(name string) bool { _, known := slices.BinarySearch(names, name); return known }))
 	return append(candidates, more...), err
 }
 

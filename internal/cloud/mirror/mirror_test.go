@@ -19,17 +19,17 @@ import (
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
-// A site is a user's project, with what is needed to copy it.
-type site struct {
+// A fixture is a user's project, with what is needed to copy it.
+type fixture struct {
 	*testbed.Bed
 	source string
 	denied []string // parts of paths to hide, besides secret files
 	git    string
 }
 
-func newSite(t *testing.T, files ...string) *site {
+func newFixture(t *testing.T, files ...string) *fixture {
 	t.Parallel()
-	s := &site{Bed: testbed.New(t)}
+	s := &fixture{Bed: testbed.New(t)}
 	s.source = s.Project
 	for pair := range slices.Chunk(files, 2) {
 		s.Write(pair[0], pair[1])
@@ -37,9 +37,9 @@ func newSite(t *testing.T, files ...string) *site {
 	return s
 }
 
-// newRepo is newSite with the files committed.
-func newRepo(t *testing.T, files ...string) *site {
-	s := newSite(t, files...)
+// newRepo is newFixture with the files committed.
+func newRepo(t *testing.T, files ...string) *fixture {
+	s := newFixture(t, files...)
 	s.git = testbed.Need(t, "git")
 	s.Write(filepath.Join(s.Home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n")
 	s.in(s.Project, "init -q")
@@ -48,7 +48,7 @@ func newRepo(t *testing.T, files ...string) *site {
 }
 
 // in runs git, which must succeed, with the words of a line.
-func (s *site) in(dir, line string) string {
+func (s *fixture) in(dir, line string) string {
 	s.T.Helper()
 	r := s.Run("", s.git, append([]string{"-C", dir}, strings.Fields(line)...)...)
 	if r.Status != 0 {
@@ -57,26 +57,26 @@ func (s *site) in(dir, line string) string {
 	return r.Stdout
 }
 
-func (s *site) commit(message string) {
+func (s *fixture) commit(message string) {
 	s.in(s.Project, "add -A")
 	s.in(s.Project, "commit -q --allow-empty -m "+message)
 }
 
-func (s *site) must(err error) {
+func (s *fixture) must(err error) {
 	s.T.Helper()
 	if err != nil {
 		s.T.Fatal(err)
 	}
 }
 
-func (s *site) link(target, name string) {
+func (s *fixture) link(target, name string) {
 	if err := os.Symlink(target, s.Path(name)); err != nil {
 		s.T.Skip(err) // Windows needs a privilege
 	}
 }
 
 // sync begins a round as a new process would.
-func (s *site) sync(extra ...string) *Mirror {
+func (s *fixture) sync(extra ...string) *Mirror {
 	s.T.Helper()
 	m := New(Config{Store: filepath.Join(s.Home, "store"), Source: s.source, Git: s.git, Env: s.Env, Hidden: func(path string) bool {
 		return secrets.IsSecretFile(path) || slices.ContainsFunc(s.denied, func(part string) bool { return strings.Contains(filepath.ToSlash(path), part) })
@@ -101,7 +101,7 @@ func tree(dir string, withGit bool) map[string]string {
 	return files
 }
 
-func (s *site) expect(dir string, files ...string) {
+func (s *fixture) expect(dir string, files ...string) {
 	s.T.Helper()
 	want := map[string]string{}
 	for pair := range slices.Chunk(files, 2) {
@@ -128,7 +128,7 @@ func TestWhatIsCopied(t *testing.T) {
 }
 
 func TestAFolderOutsideGit(t *testing.T) {
-	s := newSite(t, "a.py", "a", "pkg/b.py", "b", "node_modules/x/i.js", "x", "key.pem", "k", ".hg/store/data", "h")
+	s := newFixture(t, "a.py", "a", "pkg/b.py", "b", "node_modules/x/i.js", "x", "key.pem", "k", ".hg/store/data", "h")
 	s.expect(s.sync().Root, "a.py", "a", "pkg/b.py", "b")
 }
 
@@ -199,7 +199,7 @@ func TestNothingSurvivesARound(t *testing.T) {
 }
 
 func TestACopyAlwaysEqualsItsSource(t *testing.T) {
-	s := newSite(t)
+	s := newFixture(t)
 	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "a/d", "e"})
 	mutate := func(r *rapid.T, root string) {
 		for range rapid.IntRange(0, 3).Draw(r, "changes") {
@@ -226,7 +226,7 @@ func TestACopyAlwaysEqualsItsSource(t *testing.T) {
 }
 
 func TestPrune(t *testing.T) {
-	s := newSite(t, "used/a", "a", "idle/a", "a", "gone/a", "a")
+	s := newFixture(t, "used/a", "a", "idle/a", "a", "gone/a", "a")
 	copies := map[string]*Mirror{}
 	for _, name := range []string{"used", "idle", "gone"} {
 		s.source = s.Path(name)

@@ -48,7 +48,7 @@ func (m *Mirror) sync(ctx context.Context, extra []string) error {
 			names = append(names, name)
 		}
 	}
-	candidates, err := m.survey(ctx, names)
+	candidates, err := m.examineAll(ctx, names)
 	if err != nil {
 		return err
 	}

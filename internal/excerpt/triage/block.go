@@ -76,9 +76,9 @@ func (g *log) opens(l *line) kind {
 		return relayed
 	case l.level == warnLevel || l.role == warning:
 		return warned
-	case g.chatter(l) && (l.level == errorLevel || l.role == problem || l.role == title):
+	case g.fromLogger(l) && (l.level == errorLevel || l.role == problem || l.role == title):
 		return logged
-	case g.chatter(l):
+	case g.fromLogger(l):
 		return noBlock
 	case l.role == title:
 		return named
@@ -152,7 +152,7 @@ func (g *log) absorbs(b *block, i int, k kind) bool {
 		}
 		return b.kind <= reported && (deeper || head.said == 0 && b.kind == reported) || b.kind == warned && deeper
 	case logged:
-		return b.kind <= found || b.kind == logged && i-b.last == 1 && (deeper || !g.chatter(l))
+		return b.kind <= found || b.kind == logged && i-b.last == 1 && (deeper || !g.fromLogger(l))
 	case warned:
 		return l.said == 0 && (b.kind == named || b.kind <= reported && deeper || b.kind == warned && l.level == warnLevel && l.lead == head.lead && l.indent > 0)
 	}
@@ -205,7 +205,7 @@ func (g *log) identify(b *block) {
 		}
 	}
 	for i, n := b.first+1, 0; b.cause == 0 && i <= b.last; i++ {
-		if l := &g.lines[i]; l.role == plain && !l.has(wordless) && !g.chatter(l) && l.indent > g.lines[b.first].indent {
+		if l := &g.lines[i]; l.role == plain && !l.has(wordless) && !g.fromLogger(l) && l.indent > g.lines[b.first].indent {
 			for ; i <= b.last && n < 6; i, n = i+1, n+1 {
 				add(&g.lines[i])
 			}
@@ -215,7 +215,7 @@ func (g *log) identify(b *block) {
 
 // states reports whether a line inside a block says what went wrong.
 func (g *log) states(l *line) bool {
-	if l.role == source || l.role == frame || l.role == blank || l.role == title || l.role.routine() || g.chatter(l) {
+	if l.role == source || l.role == frame || l.role == blank || l.role == title || l.role.routine() || g.fromLogger(l) {
 		return false
 	}
 	return l.role == problem || l.role == finding || l.level == errorLevel || l.changed() || l.has(compares) && l.role != note ||

@@ -4,9 +4,9 @@
 //
 //   - each line is cleaned and given a role and a template (line.go, scan.go), which the tables in
 //     rows.go and words.go only sharpen;
-//   - of a large log, only the lines that may matter are kept (sieve.go);
+//   - of a large log, only the lines that may matter are kept (sampler.go);
 //   - lines that report trouble are grouped with what follows from them (context.go, block.go);
-//   - every line gets a worth (rank.go, standing.go, rankblock.go, news.go);
+//   - every line gets a worth (rank.go, penalty.go, rankblock.go, rankrest.go);
 //   - the room is filled in order of worth, and the lines are shown in their own order (render.go).
 package triage
 

@@ -67,7 +67,7 @@ var notRun = []string{"deselected", "filtered", "skipped", "ignored", "excluded"
 func (g *log) ranFewTests() bool {
 	n := g.roles[passed] + (g.roles[title]+2)/3
 	for i := range g.lines {
-		if l := &g.lines[i]; l.role == tally && !g.chatter(l) {
+		if l := &g.lines[i]; l.role == tally && !g.fromLogger(l) {
 			fields := strings.Fields(l.body + " .")
 			for at, field := range fields[:len(fields)-1] {
 				count, err := strconv.Atoi(strings.Trim(field, "(),;."))

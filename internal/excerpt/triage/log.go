@@ -41,7 +41,7 @@ func (c templateCounts) add(hash uint32) int32 {
 func (l *line) leadKey() uint32 { return mix(mix(l.lead, uint32(l.indent)), 1) }
 
 func readLog(ctx context.Context, src io.ReaderAt, size int64, o Options) (*log, error) {
-	r, s := newReader(src, size), newSieve(size)
+	r, s := newReader(src, size), newSampler(size)
 	if err := r.each(ctx, s.add); err != nil {
 		return nil, err
 	}
@@ -80,13 +80,13 @@ func markKey(l *line, left int) int {
 // common reports whether many lines share l's template.
 func (g *log) common(l *line) bool { return g.counts[l.shape] >= 5 }
 
-// rare reports whether l is news: neither routine nor like many other lines.
+// rare reports whether l is neither routine nor like many other lines.
 func (g *log) rare(l *line) bool {
 	return l.role != blank && !l.role.routine() && !l.has(wordless) && g.counts[l.shape] <= 2 && g.counts[l.leadKey()] < 8
 }
 
-// chatter reports whether a logger wrote l. A level or a time on most lines says nothing.
-func (g *log) chatter(l *line) bool {
+// fromLogger reports whether a logger wrote l. A level or a time on most lines says nothing.
+func (g *log) fromLogger(l *line) bool {
 	if l.has(stamped) && (g.stamps*10 < (len(g.lines)-g.roles[blank])*9 || l.level == infoLevel && l.role == plain && l.indent == 0) {
 		return true
 	}

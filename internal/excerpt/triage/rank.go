@@ -52,18 +52,18 @@ func rank(g *log, req request) *ranking {
 	r := &ranking{log: g, request: req, end: g.markSteps(), best: noBlock}
 	r.blocks = g.findBlocks()
 	r.worths, r.owner = make([]worth, len(g.lines)), make([]kind, len(g.lines))
-	r.survey()
+	r.takeStock()
 	for i := range r.blocks {
 		r.rankBlock(&r.blocks[i])
 	}
 	r.rankTallies()
 	r.rankEnd()
 	r.rankTables()
-	r.rankNews()
+	r.rankRest()
 	return r
 }
 
-func (r *ranking) survey() {
+func (r *ranking) takeStock() {
 	for i := range r.owner {
 		r.owner[i] = noBlock
 	}
@@ -84,7 +84,7 @@ func (r *ranking) survey() {
 		if r.lines[i].role == passed || r.lines[i].role == subtotal {
 			r.lastPass = i
 		}
-		if l := &r.lines[i]; l.role == tally && l.has(failing) && !r.chatter(l) && !l.has(muted) {
+		if l := &r.lines[i]; l.role == tally && l.has(failing) && !r.fromLogger(l) && !l.has(muted) {
 			r.failed = true
 		}
 	}
@@ -103,7 +103,7 @@ func (r *ranking) rankTallies() {
 	var failures, others, subtotals worth
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		switch l := &r.lines[i]; {
-		case l.role != tally && l.role != subtotal || l.has(muted|elsewhere) || r.chatter(l) && i < r.end-10:
+		case l.role != tally && l.role != subtotal || l.has(muted|elsewhere) || r.fromLogger(l) && i < r.end-10:
 		case l.role == subtotal && r.failed:
 			r.raise(i, filler)
 		case l.role == subtotal:

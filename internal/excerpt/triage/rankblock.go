@@ -7,7 +7,7 @@ import (
 )
 
 func (r *ranking) rankBlock(b *block) {
-	s := r.standingOf(b)
+	s := r.penaltyOf(b)
 	if s.head >= dropped {
 		return
 	}
@@ -36,7 +36,7 @@ func (r *ranking) rankParent(at int, loss worth) {
 				r.raise(i, essential-loss-1)
 				return
 			}
-		case l.role != blank && !l.has(wordless) && !r.chatter(l) && l.indent < child.indent:
+		case l.role != blank && !l.has(wordless) && !r.fromLogger(l) && l.indent < child.indent:
 			if l.has(fileHeading) || child.has(located) && txt.IsDigit(child.body[0]) {
 				r.raise(i, essential-loss-1)
 			} else if !l.role.routine() {
@@ -62,10 +62,10 @@ func isBanner(body string) bool {
 }
 
 // rankLocations keeps a block's places in the project. Stacks run either way, so both ends count most.
-func (r *ranking) rankLocations(b *block, s standing) {
+func (r *ranking) rankLocations(b *block, s penalty) {
 	var places []int
 	for i := b.first + 1; i <= b.last; i++ {
-		if l := &r.lines[i]; l.inProject() && !r.chatter(l) && !l.has(muted) && l.role != source {
+		if l := &r.lines[i]; l.inProject() && !r.fromLogger(l) && !l.has(muted) && l.role != source {
 			places = append(places, i)
 		}
 	}
@@ -91,7 +91,7 @@ func (r *ranking) rankLocations(b *block, s standing) {
 func (r *ranking) rankLocationAbove(at int, w worth) {
 	for i := at - 1; i >= max(0, at-8) && r.follows(i+1); i-- {
 		switch l := &r.lines[i]; {
-		case l.role.routine() || l.has(muted) || r.chatter(l) || l.role >= title && l.role <= finding:
+		case l.role.routine() || l.has(muted) || r.fromLogger(l) || l.role >= title && l.role <= finding:
 			return
 		case l.inProject() && (l.has(terse) || l.role == frame):
 			r.raise(i, w)
@@ -105,7 +105,7 @@ func (r *ranking) rankLocationAbove(at int, w worth) {
 
 // rankBody gives the lines after a head a worth that falls with their distance from the last line
 // that said what went wrong.
-func (r *ranking) rankBody(b *block, s standing) {
+func (r *ranking) rankBody(b *block, s penalty) {
 	head := &r.lines[b.first]
 	var distance, statements, frames worth
 	seen := map[uint32]bool{}
@@ -123,7 +123,7 @@ func (r *ranking) rankBody(b *block, s standing) {
 			r.raise(i, essential-s.head)
 		case repeated && !l.changed() && (l.has(located) || len(l.body) > 30):
 			r.worths[i] = min(r.worths[i], filler)
-		case l.role.routine() || r.chatter(l) && l.level != errorLevel:
+		case l.role.routine() || r.fromLogger(l) && l.level != errorLevel:
 			if l.indent > head.indent || !r.recognised() {
 				r.raise(i, optional-s.rest-distance)
 			}
@@ -151,7 +151,7 @@ func (r *ranking) rankBody(b *block, s standing) {
 			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
 			distance += r.stride(b, l)
 		}
-		if s.rest <= 100 && !l.role.routine() && !r.chatter(l) && !repeated && (r.roles[stepFailed] > 0 || !l.has(library) && !r.common(l)) {
+		if s.rest <= 100 && !l.role.routine() && !r.fromLogger(l) && !repeated && (r.roles[stepFailed] > 0 || !l.has(library) && !r.common(l)) {
 			r.raise(i, optional-100-worth(i-b.first))
 		}
 	}
@@ -160,7 +160,7 @@ func (r *ranking) rankBody(b *block, s standing) {
 // rankLeadIn keeps the lines just before a statement: the code that raised it, or a diff's context.
 func (r *ranking) rankLeadIn(b *block, at int, loss worth) {
 	for i, w := at-1, detail-80; i > b.first && i >= at-2; i, w = i-1, w-40 {
-		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) && !r.chatter(l) {
+		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) && !r.fromLogger(l) {
 			r.raise(i, w-loss)
 		}
 	}
@@ -228,9 +228,9 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == blank || l.has(wordless):
 			w -= fall / 4
 			continue
-		case l.inProject() && !r.chatter(l) && b.first-i <= 8:
+		case l.inProject() && !r.fromLogger(l) && b.first-i <= 8:
 			r.raise(i, max(w, detail)-loss)
-		case l.role.routine() || l.has(library) || (r.common(l) || r.chatter(l)) && b.kind != relayed && b.cause != 0:
+		case l.role.routine() || l.has(library) || (r.common(l) || r.fromLogger(l)) && b.kind != relayed && b.cause != 0:
 		default:
 			r.raise(i, w-loss)
 		}

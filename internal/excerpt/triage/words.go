@@ -39,9 +39,9 @@ var words = []struct {
 	{verdictField, "action event status outcome result level severity type"},
 }
 
-// skimmedSigns, besides the words for errors, warnings, failures and crashes, make a line in the
+// quickSigns, besides the words for errors, warnings, failures and crashes, make a line in the
 // middle of a very large log worth analysing. Only their first four bytes count.
-const skimmedSigns = "not traceback assert expected undefined cannot unable denied refused exited ✗ ✘ ✕ × ✖ ❌ ⨯ ●"
+const quickSigns = "not traceback assert expected undefined cannot unable denied refused exited ✗ ✘ ✕ × ✖ ❌ ⨯ ●"
 
 // errorPhrases are pairs of words that state an error where a message begins or after a colon.
 var errorPhrases = []string{

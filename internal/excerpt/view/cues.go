@@ -10,44 +10,44 @@ import (
 	"github.com/spillway-hook/spillway/internal/txt"
 )
 
-// A voice is where in a conversation some text comes from.
-type voice int
+// A cueSource is where in a conversation some text comes from.
+type cueSource int
 
 const (
-	aboutFile   voice = iota // prose from anyone, where it is about this file
-	fromUser                 // the user's words, a brief, a plan or a summary
-	fromModel                // the model's words and thoughts
-	inSearch                 // commands and search patterns
-	inOtherFile              // what was just read or changed in other files
-	inResult                 // failures, and results that name this file
-	voices
+	aboutFile   cueSource = iota // prose from anyone, where it is about this file
+	fromUser                     // the user's words, a brief, a plan or a summary
+	fromModel                    // the model's words and thoughts
+	inSearch                     // commands and search patterns
+	inOtherFile                  // what was just read or changed in other files
+	inResult                     // failures, and results that name this file
+	cueSources
 )
 
-// A pointer is a way in which a conversation gives line numbers.
-type pointer int
+// A lineSource is a way in which a conversation gives line numbers.
+type lineSource int
 
 const (
-	bySpeech  pointer = iota // someone said them
-	byFailure                // a compiler, a test or a linter
-	bySearch                 // grep, or the hunks of a diff
-	byRead                   // an earlier Read of a slice
-	pointers
+	bySpeech  lineSource = iota // someone said them
+	byFailure                   // a compiler, a test or a linter
+	bySearch                    // grep, or the hunks of a diff
+	byRead                      // an earlier Read of a slice
+	lineSources
 )
 
 // A passage is some text of the conversation. Its weight, at most 1, falls with its age.
 type passage struct {
-	text    string
-	voice   voice
-	pointer pointer
-	weight  float32
-	ofFile  bool // the output of a command that named only this file
+	text       string
+	cueSource  cueSource
+	lineSource lineSource
+	weight     float32
+	ofFile     bool // the output of a command that named only this file
 }
 
 // A place is lines of the file that the conversation pointed at.
 type place struct {
 	excerpt.Span
-	pointer pointer
-	weight  float32
+	lineSource lineSource
+	weight     float32
 }
 
 // cues is what a conversation says about one file.
@@ -60,12 +60,12 @@ type cues struct {
 	about  []byte // the first of the lines that are about the file
 }
 
-// The most bytes taken from one passage, and from each voice.
+// The most bytes taken from one passage, and from each cueSource.
 const (
 	passageChars = 24 << 10
 	snippetChars = 3 << 10
 	readChars    = 9 << 10
-	voiceChars   = 32 << 10
+	sourceChars  = 32 << 10
 )
 
 // shortPrompt is the length in bytes below which every word of a prompt is taken to matter.
@@ -74,25 +74,25 @@ const shortPrompt = 1000
 // recentReads is how many of the files read last give cues.
 const recentReads = 2
 
-// How cues fade: by each earlier turn, and by each earlier passage of one voice down to a floor.
+// How cues fade: by each earlier turn, and by each earlier passage of one cueSource down to a floor.
 const (
 	earlierTurn = 0.5
 	olderStep   = 0.85
 	mostFaded   = 0.3
 )
 
-// A listener walks a conversation backwards and collects its passages.
-type listener struct {
+// A cueCollector walks a conversation backwards and collects its passages.
+type cueCollector struct {
 	*cues
 	reads    int // of other files, that were heard
 	passages []passage
-	used     [voices]int
-	turn     float32         // the weight of the turn being read
-	step     [voices]float32 // how far each voice has faded within it
+	used     [cueSources]int
+	turn     float32             // the weight of the turn being read
+	step     [cueSources]float32 // how far each cueSource has faded within it
 }
 
 func readCues(path string, steps []conversation.Step) *cues {
-	l := listener{cues: &cues{file: newTarget(path, steps)}, turn: 1}
+	l := cueCollector{cues: &cues{file: newTarget(path, steps)}, turn: 1}
 	for i := range slices.Backward(steps) {
 		l.hear(&steps[i])
 	}
@@ -112,33 +112,33 @@ func (c *cues) digest(passages []passage) {
 	}
 }
 
-func (l *listener) hear(s *conversation.Step) {
+func (l *cueCollector) hear(s *conversation.Step) {
 	switch s.Kind {
 	case conversation.Said:
 		if l.remark == "" && l.prompt == "" {
 			l.remark = s.Text
 		}
-		l.add(passage{text: s.Text, voice: fromModel})
+		l.add(passage{text: s.Text, cueSource: fromModel})
 	case conversation.Thought:
-		l.add(passage{text: s.Text, voice: fromModel})
+		l.add(passage{text: s.Text, cueSource: fromModel})
 	case conversation.Prompt:
-		l.add(passage{text: s.Text, voice: fromUser})
+		l.add(passage{text: s.Text, cueSource: fromUser})
 		l.prompt = cmp.Or(l.prompt, s.Text, s.Name)
 		// A few words, such as "yes, do that", leave the subject as it was.
 		const fullPrompt = 200
 		l.turn *= 1 - (1-earlierTurn)*float32(min(len(s.Text), fullPrompt))/fullPrompt
 	case conversation.Summary, conversation.Planned:
-		l.add(passage{text: s.Text, voice: fromUser})
+		l.add(passage{text: s.Text, cueSource: fromUser})
 	case conversation.Notice, conversation.Instructions:
 		if strings.Contains(s.Text, l.file.base) {
-			l.add(passage{text: s.Text, voice: fromModel}) // an editor's selection, or an agent's report
+			l.add(passage{text: s.Text, cueSource: fromModel}) // an editor's selection, or an agent's report
 		}
 	default:
 		l.hearCall(s)
 	}
 }
 
-func (l *listener) hearCall(s *conversation.Step) {
+func (l *cueCollector) hearCall(s *conversation.Step) {
 	read, input := s.Kind == conversation.Read, txt.Prefix(s.Text, snippetChars)
 	switch {
 	case read && l.file.is(s.Path):
@@ -146,52 +146,52 @@ func (l *listener) hearCall(s *conversation.Step) {
 			l.places = append(l.places, place{s.Lines, byRead, l.turn})
 		}
 	case read && isPlan(s.Path):
-		l.add(passage{text: s.Result, voice: fromUser})
+		l.add(passage{text: s.Result, cueSource: fromUser})
 	case read && !strings.HasSuffix(s.Path, ".log"):
 		// Other files are most of a conversation, and only the last few say much about this one.
 		if s.Done && l.reads < recentReads {
 			l.reads++
-			l.add(passage{text: txt.Prefix(s.Result, readChars), voice: inOtherFile})
+			l.add(passage{text: txt.Prefix(s.Result, readChars), cueSource: inOtherFile})
 		}
 	case s.Kind == conversation.Wrote && isPlan(s.Path):
-		l.add(passage{text: s.Text, voice: fromModel})
+		l.add(passage{text: s.Text, cueSource: fromModel})
 	case s.Changes():
-		l.add(passage{text: input, voice: inOtherFile})
+		l.add(passage{text: input, cueSource: inOtherFile})
 	case s.Kind == conversation.Delegated:
 		if strings.Contains(s.Result, l.file.base) {
-			l.add(passage{text: s.Result, voice: fromModel})
+			l.add(passage{text: s.Result, cueSource: fromModel})
 		}
-		l.add(passage{text: input, voice: fromModel})
+		l.add(passage{text: input, cueSource: fromModel})
 	default:
 		l.hearResult(s)
-		l.add(passage{text: input, voice: inSearch})
+		l.add(passage{text: input, cueSource: inSearch})
 	}
 }
 
-func (l *listener) hearResult(s *conversation.Step) {
-	p := passage{text: s.Result, voice: inResult, pointer: byFailure}
+func (l *cueCollector) hearResult(s *conversation.Step) {
+	p := passage{text: s.Result, cueSource: inResult, lineSource: byFailure}
 	switch {
 	case s.Kind == conversation.Searched:
-		p.pointer, p.ofFile = bySearch, l.file.onlyFileIn(s.Path)
+		p.lineSource, p.ofFile = bySearch, l.file.onlyFileIn(s.Path)
 	case s.Kind == conversation.Ran && isSearch(s.Text):
-		p.pointer, p.ofFile = bySearch, l.file.onlyFileIn(s.Text)
+		p.lineSource, p.ofFile = bySearch, l.file.onlyFileIn(s.Text)
 	}
-	failed := s.Failed || p.pointer == byFailure && (strings.Contains(s.Result, "FAIL") || strings.HasPrefix(s.Result, excerpt.Header))
+	failed := s.Failed || p.lineSource == byFailure && (strings.Contains(s.Result, "FAIL") || strings.HasPrefix(s.Result, excerpt.Header))
 	if p.ofFile || failed || strings.Contains(s.Result, l.file.base) {
 		l.add(p)
 	}
 }
 
-func (l *listener) add(p passage) {
-	if p.text == "" || l.used[p.voice] > voiceChars {
+func (l *cueCollector) add(p passage) {
+	if p.text == "" || l.used[p.cueSource] > sourceChars {
 		return
 	}
 	p.text = p.text[:min(len(p.text), passageChars)]
-	p.weight = l.turn * (1 - l.step[p.voice])
-	if p.voice != fromUser {
-		l.step[p.voice] = 1 - max(mostFaded, (1-l.step[p.voice])*olderStep)
+	p.weight = l.turn * (1 - l.step[p.cueSource])
+	if p.cueSource != fromUser {
+		l.step[p.cueSource] = 1 - max(mostFaded, (1-l.step[p.cueSource])*olderStep)
 	}
-	l.used[p.voice] += len(p.text)
+	l.used[p.cueSource] += len(p.text)
 	l.passages = append(l.passages, p)
 }
 

@@ -37,7 +37,7 @@ type listing struct {
 // levels, and the declarations that rank lowest.
 func (d *document) list(limit int, ranking []float64) listing {
 	if len(d.decls) == 0 {
-		return d.signposts(limit / 4)
+		return d.sampleLines(limit / 4)
 	}
 	var l listing
 	deepest := 0
@@ -88,8 +88,8 @@ func (d *document) mostWanted(l listing, limit int, ranking []float64) (entries 
 	return entries
 }
 
-// signposts stands in for an outline: evenly spread lines that start a piece, with no ranges.
-func (d *document) signposts(limit int) listing {
+// sampleLines stands in for an outline: evenly spread lines that start a piece, with no ranges.
+func (d *document) sampleLines(limit int) listing {
 	l := listing{brief: true, note: d.unlisted}
 	const typicalChars = 60
 	step := max(2, len(d.pieces)*typicalChars/max(limit, 1)+1)

@@ -23,8 +23,8 @@ const otherWeight = 0.5
 // read takes the terms and places from a passage. A line is about the files that it names, or else
 // about the one named last in its section, or else the one named first.
 func (c *cues) read(p passage) {
-	if p.voice == inSearch || p.voice == inOtherFile {
-		c.terms.add(p.text, p.voice, p.weight, true)
+	if p.cueSource == inSearch || p.cueSource == inOtherFile {
+		c.terms.add(p.text, p.cueSource, p.weight, true)
 		return
 	}
 	about, fenced := noFile, false
@@ -42,14 +42,14 @@ func (c *cues) read(p passage) {
 		if strings.HasPrefix(trimIndent(line), "```") {
 			fenced = !fenced
 		}
-		if p.voice != inResult && !fenced && txt.HasAnyPrefix(line, "# ", "## ", "### ", "#### ") {
+		if p.cueSource != inResult && !fenced && txt.HasAnyPrefix(line, "# ", "## ", "### ", "#### ") {
 			flush(noFile)
 			about = noFile
 		}
 		names := slices.Collect(c.file.mentions(line))
 		if len(names) > 0 && (!fenced || about == noFile) && !p.ofFile {
 			about = subjectOf(names)
-			if p.voice == inResult {
+			if p.cueSource == inResult {
 				flush(noFile)
 			}
 			flush(about)
@@ -72,8 +72,8 @@ func subjectOf(names []mention) subject {
 
 func (c *cues) readLine(p passage, line string, names []mention, about subject, code bool) {
 	switch {
-	case p.pointer == bySearch && about == otherFile:
-	case p.voice == inResult && about != otherFile:
+	case p.lineSource == bySearch && about == otherFile:
+	case p.cueSource == inResult && about != otherFile:
 		c.terms.add(line, inResult, p.weight, true)
 	case about == thisFile:
 		c.terms.add(line, aboutFile, p.weight, code)
@@ -81,14 +81,14 @@ func (c *cues) readLine(p passage, line string, names []mention, about subject, 
 			c.about = append(c.about, line...)
 		}
 	case about == otherFile:
-		c.terms.add(line, p.voice, p.weight*otherWeight, code)
+		c.terms.add(line, p.cueSource, p.weight*otherWeight, code)
 	default:
-		c.terms.add(line, p.voice, p.weight, code)
+		c.terms.add(line, p.cueSource, p.weight, code)
 	}
 
 	note := func(spans []excerpt.Span, weight float32) {
 		for _, s := range spans {
-			c.places = append(c.places, place{s, p.pointer, weight})
+			c.places = append(c.places, place{s, p.lineSource, weight})
 		}
 	}
 	switch {
@@ -98,11 +98,11 @@ func (c *cues) readLine(p passage, line string, names []mention, about subject, 
 				note(placesAround(line, names, i), p.weight)
 			}
 		}
-	case p.voice == inResult && about == thisFile:
+	case p.cueSource == inResult && about == thisFile:
 		note(placesInOutput(line), p.weight)
 	case about == thisFile:
 		note(placesInProse(line), p.weight)
-	case about == noFile && p.voice != inResult:
+	case about == noFile && p.cueSource != inResult:
 		note(placesInProse(line), p.weight*otherWeight)
 	}
 }

@@ -39,8 +39,8 @@ func (d *document) pin(ranking []float64, all []signals, c *cues) bool {
 	var spans, hits []excerpt.Span
 	for _, p := range c.places {
 		switch {
-		case p.weight < fresh || p.Len() > longest || p.First < 1 || p.pointer == byRead:
-		case p.pointer == bySearch:
+		case p.weight < fresh || p.Len() > longest || p.First < 1 || p.lineSource == byRead:
+		case p.lineSource == bySearch:
 			hits = append(hits, p.Span)
 		default:
 			spans = append(spans, p.Span)

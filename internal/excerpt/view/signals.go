@@ -10,13 +10,13 @@ import (
 
 // The signals by which a piece is ranked, as indexes of a signals value. Most lie between 0 and 1.
 const (
-	sigTerms    = 0                                     // for each voice and kind of term: the piece shares them
-	sigNamed    = sigTerms + int(voices)*int(termKinds) // for each voice: it names the piece's declaration
-	sigPointed  = sigNamed + int(voices)                // for each pointer: it gives a line of the piece
-	sigNear     = sigPointed + int(pointers)            // for each pointer: it gives a line nearby
-	sigSameDecl = sigNear + int(pointers)               // some line of the piece's declaration was given
-	sigNameSaid = sigSameDecl + 1                       // the words in that declaration's name were said
-	sigShape    = sigNameSaid + 1                       // the signals from here on need no conversation
+	sigTerms    = 0                                         // for each cueSource and kind of term: the piece shares them
+	sigNamed    = sigTerms + int(cueSources)*int(termKinds) // for each cueSource: it names the piece's declaration
+	sigPointed  = sigNamed + int(cueSources)                // for each lineSource: it gives a line of the piece
+	sigNear     = sigPointed + int(lineSources)             // for each lineSource: it gives a line nearby
+	sigSameDecl = sigNear + int(lineSources)                // some line of the piece's declaration was given
+	sigNameSaid = sigSameDecl + 1                           // the words in that declaration's name were said
+	sigShape    = sigNameSaid + 1                           // the signals from here on need no conversation
 )
 
 const (
@@ -97,10 +97,10 @@ func (d *document) scoreTerms(all []signals, table *termTable) {
 			most[k] = max(most[k], all[i][k])
 		}
 	}
-	const doubt = 0.5 // keeps the best of some weak matches from counting as a strong one
+	const damping = 0.5 // keeps the best of some weak matches from counting as a strong one
 	for i := range all {
 		for k := range most {
-			all[i][k] = sqrt(all[i][k] / (most[k] + doubt))
+			all[i][k] = sqrt(all[i][k] / (most[k] + damping))
 		}
 	}
 }
@@ -108,7 +108,7 @@ func (d *document) scoreTerms(all []signals, table *termTable) {
 // scoreNames marks the pieces of each declaration whose name, or the words in it, were used.
 func (d *document) scoreNames(all []signals, table *termTable) {
 	for _, decl := range d.decls {
-		var said [voices]float32
+		var said [cueSources]float32
 		if t, ok := table.find(nameTerm(decl.Name)); ok {
 			said = table.weights[t]
 		}
@@ -139,10 +139,10 @@ func (d *document) scorePlaces(all []signals, places []place) {
 		weight := p.weight * dilution(p.Span)
 		for i, to := d.piecesOf(excerpt.Span{First: p.First - near, Last: min(p.Last, len(d.lines)) + near}); i < to; i++ {
 			away := max(0, d.pieces[i].First-p.Last, p.First-d.pieces[i].Last)
-			all[i].raise(sigPointed+int(p.pointer), weight*oneIf(away == 0))
-			all[i].raise(sigNear+int(p.pointer), weight*(1-float32(away)/near))
+			all[i].raise(sigPointed+int(p.lineSource), weight*oneIf(away == 0))
+			all[i].raise(sigNear+int(p.lineSource), weight*(1-float32(away)/near))
 		}
-		if owner := d.pieces[d.pieceAt(p.First)].owner; owner >= 0 && p.pointer != byRead {
+		if owner := d.pieces[d.pieceAt(p.First)].owner; owner >= 0 && p.lineSource != byRead {
 			s := d.decls[owner].Span
 			for i, to := d.piecesOf(s); i < to; i++ {
 				all[i].raise(sigSameDecl, weight*dilution(s))

@@ -32,7 +32,7 @@ type termTable struct {
 	filter  [1 << 12]uint64
 	index   map[term]int32
 	terms   []term
-	weights [][voices]float32 // for each term, the most weight with which each voice used it
+	weights [][cueSources]float32 // for each term, the most weight with which each cueSource used it
 }
 
 func (t *termTable) find(x term) (int32, bool) {
@@ -44,7 +44,7 @@ func (t *termTable) find(x term) (int32, bool) {
 }
 
 // add notes the terms of text. In prose, a word is an identifier only if it is quoted or spelt like one.
-func (t *termTable) add(text string, v voice, weight float32, code bool) {
+func (t *termTable) add(text string, v cueSource, weight float32, code bool) {
 	if t.index == nil {
 		t.index = make(map[term]int32, 1<<10)
 	}
@@ -55,7 +55,7 @@ func (t *termTable) add(text string, v voice, weight float32, code bool) {
 			t.filter[x>>20] |= 1 << (x >> 14 & 63)
 			t.index[x] = i
 			t.terms = append(t.terms, x)
-			t.weights = append(t.weights, [voices]float32{})
+			t.weights = append(t.weights, [cueSources]float32{})
 		}
 		t.weights[i][v] = max(t.weights[i][v], weight)
 	})

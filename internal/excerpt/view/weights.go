@@ -11,7 +11,7 @@ var weights = signals{
 	0.25, 0.25, 0.25, // inOtherFile
 	0.25, 0.25, 0.25, // inResult
 
-	sigNamed: 1.05, 0.48, 0.25, 0.52, 0.25, 0.25, // by voice, as above
+	sigNamed: 1.05, 0.48, 0.25, 0.52, 0.25, 0.25, // by cueSource, as above
 
 	sigPointed: 0.67, 0.25, 0.25, 0.25, // bySpeech, byFailure, bySearch, byRead
 	sigNear: 1.22, 0.28, 0.26, 0.25,

@@ -14,7 +14,7 @@ import (
 )
 
 // toolchains gives the user this machine's compilers, past any version manager's shims.
-func (d *desk) toolchains(programs ...string) {
+func (d *drafter) toolchains(programs ...string) {
 	ask := func(program string, args ...string) string {
 		out, err := exec.Command(testbed.Need(d.T, program), args...).Output()
 		if err != nil {
@@ -121,7 +121,7 @@ func TestRealCheckers(t *testing.T) {
 		"no compiler": {"", "add.c", nil, "int add(int a) { return a;\n", "not closed", "int add(int a) { return a; }\n", "cc is not installed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachWay(t, replies(test.bad, test.good), func(t *testing.T, d *desk, _ bool) {
+			eachWay(t, replies(test.bad, test.good), func(t *testing.T, d *drafter, _ bool) {
 				d.toolchains(strings.Fields(test.programs)...)
 				for path, content := range test.files {
 					d.Write(path, content)
@@ -138,7 +138,7 @@ func TestRealCheckers(t *testing.T) {
 }
 
 func TestRealMakeRebuildsAfterAFailedDraft(t *testing.T) {
-	eachWay(t, replies("echo the draft was built\n"), func(t *testing.T, d *desk, _ bool) {
+	eachWay(t, replies("echo the draft was built\n"), func(t *testing.T, d *drafter, _ bool) {
 		d.link("make")
 		d.Write("app.in", "echo the original\n")
 		d.Write("Makefile", "test: app\n\t@exit 1\napp: app.in\n\tcat app.in > app; sleep 0.05\n")
@@ -151,7 +151,7 @@ func TestRealMakeRebuildsAfterAFailedDraft(t *testing.T) {
 }
 
 func TestRealGoBuildLeavesNoProgramBehind(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newDrafter(t, nil)
 	d.toolchains("go")
 	d.Write("go.mod", goModule)
 	d.Write("main.go", "package main\n\nfunc main() {}\n")
@@ -169,7 +169,7 @@ func TestRealServersDraft(t *testing.T) {
 		bed.Setenv("SPILLWAY_LOCAL_REQUEST_TIMEOUT", "5m")
 		bed.Setenv("SPILLWAY_MCP_MAX_REPAIRS", "1")
 		bed.Write("add.rb", oldRuby)
-		d := &desk{Bed: bed}
+		d := &drafter{Bed: bed}
 		has(t, d.call(draftTool, args{"target_file": "add.rb", "spec": "Add."}).Text, "decision_required: true", "attempts: 2", "cut off", "engine: tiny")
 		same(t, bed.Read("add.rb"), oldRuby)
 	})

@@ -7,7 +7,7 @@ import (
 )
 
 func TestCodeFix(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.Write("add.rb", wrongRuby)
 	task := args{"target_file": "add.rb", "test_command": "check add.rb"}
 	has(t, d.call("code_fix", task).Text, "Updated add.rb", "(+1 -1)", "Attempts: 1")
@@ -20,7 +20,7 @@ func TestCodeFix(t *testing.T) {
 }
 
 func TestCodeFixStaysLocal(t *testing.T) {
-	d := newDesk(t, replies(wrongRuby))
+	d := newDrafter(t, replies(wrongRuby))
 	cloud := d.allowCloud(rightRuby)
 	d.Write("add.rb", oldRuby)
 	has(t, d.call("code_fix", addTask("add.rb")).Text, "decision_required: true", "add.rb is unchanged")
@@ -30,7 +30,7 @@ func TestCodeFixStaysLocal(t *testing.T) {
 }
 
 func TestCodeContractCheck(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newDrafter(t, nil)
 	d.Write("add.rb", oldRuby)
 	d.Write(".env", "legacy=1\n")
 	d.Write("contract.json", `{"required_symbols":["add"],"forbidden_symbols":["legacy"]}`)
@@ -44,7 +44,7 @@ func TestCodeContractCheck(t *testing.T) {
 }
 
 func TestCodeSchema(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newDrafter(t, nil)
 	d.Write("a.go", "package a\n\ntype Point struct {\n\t// X is across.\n\tX int\n}\n\nfunc Near(\n\tp Point,\n) bool {\n\treturn hidden()\n}\n\nfunc hidden() bool { return true }\n")
 	d.Write("b.py", "class Box:\n    size: int\n\n    def grow(self, by):\n        self._step(by)\n\n    def _step(self, by):\n        pass\n")
 	d.Write("c.bin", "some words\n")
@@ -58,7 +58,7 @@ func TestCodeSchema(t *testing.T) {
 }
 
 func TestCodeBuild(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newDrafter(t, nil)
 	has(t, d.call("code_build", args{}).Text, "no build was recognised")
 	d.link("make")
 	d.Write("Makefile", "all:\n\t@seq 500; echo 'a.c:3:1: error: unknown type name'; seq 500; exit 1\n")

@@ -25,16 +25,16 @@ const (
 	rightRuby = "def add(a, b)\n  a + b\nend\n"
 )
 
-// A desk is a user with a scripted local model, who has allowed the command "check".
-type desk struct {
+// A drafter is a user with a scripted local model, who has allowed the command "check".
+type drafter struct {
 	*testbed.Bed
 	model *gputest.Fake
 	bin   string
 }
 
-func newDesk(t *testing.T, reply func(gputest.Chat) gputest.Answer) *desk {
+func newDrafter(t *testing.T, reply func(gputest.Chat) gputest.Answer) *drafter {
 	t.Parallel()
-	d := &desk{Bed: testbed.New(t), model: gputest.StartFake(t, gputest.Script{Reply: reply})}
+	d := &drafter{Bed: testbed.New(t), model: gputest.StartFake(t, gputest.Script{Reply: reply})}
 	d.bin = filepath.Join(d.Home, "bin")
 	d.Setenv("PATH", d.bin)
 	d.link("sh", "grep", "sleep", "seq", "cat")
@@ -47,7 +47,7 @@ func newDesk(t *testing.T, reply func(gputest.Chat) gputest.Answer) *desk {
 }
 
 // link puts some of this machine's programs on the user's PATH.
-func (d *desk) link(programs ...string) {
+func (d *drafter) link(programs ...string) {
 	_ = os.MkdirAll(d.bin, 0o755)
 	for _, program := range programs {
 		if err := os.Symlink(testbed.Need(d.T, program), filepath.Join(d.bin, program)); err != nil {
@@ -56,11 +56,11 @@ func (d *desk) link(programs ...string) {
 	}
 }
 
-func (d *desk) check(script string) {
+func (d *drafter) check(script string) {
 	d.Write(filepath.Join(d.bin, "check"), "#!/bin/sh\n"+script+"\n")
 }
 
-func (d *desk) confine() {
+func (d *drafter) confine() {
 	d.link("bwrap")
 	if d.Run("", testbed.Need(d.T, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":").Status != 0 {
 		testbed.Need(d.T, "a bubblewrap that works")
@@ -68,17 +68,17 @@ func (d *desk) confine() {
 }
 
 // eachWay runs a test with the draft swapped in, and with it shown only inside bubblewrap.
-func eachWay(t *testing.T, reply func(gputest.Chat) gputest.Answer, test func(t *testing.T, d *desk, confined bool)) {
+func eachWay(t *testing.T, reply func(gputest.Chat) gputest.Answer, test func(t *testing.T, d *drafter, confined bool)) {
 	t.Parallel()
-	t.Run("swapped", func(t *testing.T) { test(t, newDesk(t, reply), false) })
+	t.Run("swapped", func(t *testing.T) { test(t, newDrafter(t, reply), false) })
 	t.Run("confined", func(t *testing.T) {
-		d := newDesk(t, reply)
+		d := newDrafter(t, reply)
 		d.confine()
 		test(t, d, true)
 	})
 }
 
-func (d *desk) call(tool string, a args) toolstest.Result {
+func (d *drafter) call(tool string, a args) toolstest.Result {
 	return toolstest.Serve(d.Bed).Call(tool, a)
 }
 
@@ -87,7 +87,7 @@ func addTask(target string) args {
 }
 
 // tree describes every folder and file of the project.
-func (d *desk) tree() string {
+func (d *drafter) tree() string {
 	var text strings.Builder
 	_ = filepath.WalkDir(d.Project, func(path string, _ fs.DirEntry, err error) error {
 		if info, statErr := os.Lstat(path); err == nil && statErr == nil {

@@ -14,7 +14,7 @@ import (
 
 func TestEachFailureIsFedBackUntilADraftPasses(t *testing.T) {
 	script := gputest.Texts("Sure! I will write that.", "def sum(a, b)\n  a + b\nend", wrongRuby, rightRuby)
-	eachWay(t, script, func(t *testing.T, d *desk, confined bool) {
+	eachWay(t, script, func(t *testing.T, d *drafter, confined bool) {
 		d.Write("types.rb", "LIMIT = 99\n")
 		task := addTask("lib/math/add.rb")
 		task["contract"], task["reference_files"] = args{"required_symbols": []string{"add"}}, []string{"types.rb"}
@@ -34,7 +34,7 @@ func TestEachFailureIsFedBackUntilADraftPasses(t *testing.T) {
 }
 
 func TestRepairsRunOutAndNothingIsLeftBehind(t *testing.T) {
-	eachWay(t, replies(wrongRuby), func(t *testing.T, d *desk, _ bool) {
+	eachWay(t, replies(wrongRuby), func(t *testing.T, d *drafter, _ bool) {
 		d.Write("old.rb", oldRuby)
 		d.check(`seq 3000; echo "FAIL: add(2, 1) is not 3"; seq 3000; exit 1`)
 		d.Setenv("SPILLWAY_MCP_MAX_REPAIRS", "1")
@@ -51,7 +51,7 @@ func TestRepairsRunOutAndNothingIsLeftBehind(t *testing.T) {
 }
 
 func TestAQuestionStopsTheLoop(t *testing.T) {
-	d := newDesk(t, gputest.Texts(wrongRuby, "QUESTION: Should add accept strings?"))
+	d := newDrafter(t, gputest.Texts(wrongRuby, "QUESTION: Should add accept strings?"))
 	cloud := d.allowCloud(rightRuby)
 	has(t, d.call(draftTool, addTask("add.rb")).Text,
 		"decision_required: true", "Should add accept strings?", "add.rb was not created", "FAIL: add(2, 1)")
@@ -61,12 +61,12 @@ func TestAQuestionStopsTheLoop(t *testing.T) {
 }
 
 func TestACutReplyIsNeverWritten(t *testing.T) {
-	d := newDesk(t, func(gputest.Chat) gputest.Answer { return gputest.Answer{Text: rightRuby, Cut: true} })
+	d := newDrafter(t, func(gputest.Chat) gputest.Answer { return gputest.Answer{Text: rightRuby, Cut: true} })
 	has(t, d.call(draftTool, addTask("add.rb")).Text, "decision_required: true", "cut off at the token limit", "was not created")
 }
 
 func TestRewritingKeepsTheFilesForm(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.link("git")
 	windows := func(text string) string {
 		return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
@@ -88,7 +88,7 @@ func TestRewritingKeepsTheFilesForm(t *testing.T) {
 }
 
 func TestBadArgumentsAreRefusedBeforeTheModelIsAsked(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.Write(".claude/settings.json", `{"permissions":{"deny":["Edit(./vendor/**)"]}}`)
 	d.Write("logo.png", "\x89PNG\x00")
 	d.Write("src/keep.rb", oldRuby)
@@ -120,7 +120,7 @@ func TestBadArgumentsAreRefusedBeforeTheModelIsAsked(t *testing.T) {
 }
 
 func TestClosedReferencesAreNamedAndNotSent(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.Write(".env", "PRIVATE=1\n")
 	task := addTask("add.rb")
 	task["reference_files"] = []string{".env", "gone.rb", d.Write(filepath.Join(d.Home, "notes"), "PRIVATE")}
@@ -129,7 +129,7 @@ func TestClosedReferencesAreNamedAndNotSent(t *testing.T) {
 }
 
 func TestNothingRunsOutsideARequiredSandbox(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.Write(".claude/settings.json", `{"sandbox":{"enabled":true}}`)
 	d.check(": > ran")
 	before := d.tree()
@@ -137,7 +137,7 @@ func TestNothingRunsOutsideARequiredSandbox(t *testing.T) {
 	same(t, d.tree(), before)
 }
 
-func (d *desk) allowCloud(codes ...string) *agytest.Fake {
+func (d *drafter) allowCloud(codes ...string) *agytest.Fake {
 	var script agytest.Script
 	for _, code := range codes {
 		script.Replies = append(script.Replies, agytest.Reply{Text: "```ruby\n" + code + "```"})
@@ -152,13 +152,13 @@ var token = "ghp_" + strings.Repeat("aB3dE6", 6)
 
 func TestSpillover(t *testing.T) {
 	t.Parallel()
-	for name, prepare := range map[string]func(*desk){
-		"rejected": func(*desk) {},
-		"offline":  func(d *desk) { d.Setenv("SPILLWAY_LOCAL_BASE_URL", gputest.FreeAddress(d.T)) },
-		"oversize": func(d *desk) { d.Write("api.rb", d.Read("api.rb")+strings.Repeat("# a line of padding\n", 2000)) },
+	for name, prepare := range map[string]func(*drafter){
+		"rejected": func(*drafter) {},
+		"offline":  func(d *drafter) { d.Setenv("SPILLWAY_LOCAL_BASE_URL", gputest.FreeAddress(d.T)) },
+		"oversize": func(d *drafter) { d.Write("api.rb", d.Read("api.rb")+strings.Repeat("# a line of padding\n", 2000)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, replies(wrongRuby))
+			d := newDrafter(t, replies(wrongRuby))
 			d.Write("api.rb", "TOKEN = '"+token+"'\n")
 			prepare(d)
 			task := addTask("add.rb")
@@ -183,13 +183,13 @@ func TestSpillover(t *testing.T) {
 }
 
 func TestCloudDraftsMeetTheSameGates(t *testing.T) {
-	d := newDesk(t, replies(wrongRuby))
+	d := newDrafter(t, replies(wrongRuby))
 	d.allowCloud("def add(a, b)\n  a * b\nend\n", "def add(a, b)\n  # ... rest of code\nend\n")
 	has(t, d.call(draftTool, addTask("add.rb")).Text, "The cloud was used", "decision_required: true", "attempts: 6", "FAIL: add", "leaves code out")
 }
 
 func TestAFileWithASecretIsNotRewrittenInTheCloud(t *testing.T) {
-	d := newDesk(t, replies(wrongRuby))
+	d := newDrafter(t, replies(wrongRuby))
 	cloud := d.allowCloud(rightRuby)
 	d.Write("add.rb", "TOKEN = '"+token+"'\n")
 	has(t, d.call(draftTool, addTask("add.rb")).Text, "The cloud was not asked", "add.rb is unchanged", "!"+token)

@@ -50,7 +50,7 @@ func TestADraftLosesNothingUnasked(t *testing.T) {
 		"afresh":          {"a.lua", lua, "Replace the whole file with clamp.", luaClamp, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, replies(c.after))
+			d := newDrafter(t, replies(c.after))
 			d.Write(c.file, c.before)
 			result := d.call(draftTool, args{"target_file": c.file, "spec": c.spec})
 			if c.lost == "" {
@@ -66,7 +66,7 @@ func TestADraftLosesNothingUnasked(t *testing.T) {
 }
 
 func TestWhatADraftReplacedCanBeRestored(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	if err := os.Chmod(d.Write("lib/add.rb", oldRuby), 0o750); err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +88,7 @@ func TestWhatADraftReplacedCanBeRestored(t *testing.T) {
 }
 
 func TestNothingIsReplacedIfNoCopyCanBeKept(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.Write("add.rb", wrongRuby)
 	d.Write(d.Home+"/.local/state/spillway/cloud/edits", "not a folder")
 	has(t, d.call(draftTool, addTask("add.rb")).Text, "add.rb is unchanged")

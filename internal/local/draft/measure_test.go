@@ -44,7 +44,7 @@ var exercises = []exercise{
 }
 
 // prepare writes the exercise's test, and returns the command that runs it.
-func (e exercise) prepare(d *desk) string {
+func (e exercise) prepare(d *drafter) string {
 	var body strings.Builder
 	each := func(format string) string {
 		for _, check := range e.checks {
@@ -81,7 +81,7 @@ func BenchmarkTenTasks(b *testing.B) {
 	passed := 0
 	for b.Loop() {
 		for i, e := range exercises {
-			d := &desk{Bed: testbed.New(b)}
+			d := &drafter{Bed: testbed.New(b)}
 			d.bin = filepath.Join(d.Home, "bin")
 			d.Setenv("PATH", d.bin)
 			d.link("bwrap")

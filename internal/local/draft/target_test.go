@@ -17,7 +17,7 @@ import (
 
 // pause makes the test command stop, having seen the draft, until the file "signals/go" exists.
 // The function that it returns waits for that moment.
-func (d *desk) pause(t *testing.T) (reached func()) {
+func (d *drafter) pause(t *testing.T) (reached func()) {
 	d.Write("signals/started", "")
 	d.check(`grep -q 'a + b' "$1" || exit 1; echo yes > signals/started; until [ -e signals/go ]; do sleep 0.05; done`)
 	return func() {
@@ -27,7 +27,7 @@ func (d *desk) pause(t *testing.T) (reached func()) {
 }
 
 func TestAnInterruptedCheckLeavesTheTarget(t *testing.T) {
-	eachWay(t, replies(rightRuby), func(t *testing.T, d *desk, confined bool) {
+	eachWay(t, replies(rightRuby), func(t *testing.T, d *drafter, confined bool) {
 		d.Write("old.rb", oldRuby)
 		reached := d.pause(t)
 		before := d.tree()
@@ -52,15 +52,15 @@ func TestAnInterruptedCheckLeavesTheTarget(t *testing.T) {
 
 func TestASwapThatNoOneCouldUndoIsUndoneAndReported(t *testing.T) {
 	t.Parallel()
-	for name, next := range map[string]func(*desk, *toolstest.Client) string{
-		"job": func(_ *desk, running *toolstest.Client) string {
+	for name, next := range map[string]func(*drafter, *toolstest.Client) string{
+		"job": func(_ *drafter, running *toolstest.Client) string {
 			return running.Call(draftTool, args{"target_file": "other.rb", "spec": "Add."}).Text
 		},
-		"start":  func(d *desk, _ *toolstest.Client) string { return d.call("agy_configure_workspace", args{}).Text },
-		"doctor": func(d *desk, _ *toolstest.Client) string { return d.Hook("", "doctor").Stdout },
+		"start":  func(d *drafter, _ *toolstest.Client) string { return d.call("agy_configure_workspace", args{}).Text },
+		"doctor": func(d *drafter, _ *toolstest.Client) string { return d.Hook("", "doctor").Stdout },
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, replies(rightRuby))
+			d := newDrafter(t, replies(rightRuby))
 			d.Write("old.rb", oldRuby)
 			reached := d.pause(t)
 			server := toolstest.Serve(d.Bed)
@@ -87,7 +87,7 @@ func TestASwapThatNoOneCouldUndoIsUndoneAndReported(t *testing.T) {
 }
 
 func TestAnEditOnTopOfAKilledDraftIsKeptAndReported(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.Write("old.rb", oldRuby)
 	reached := d.pause(t)
 	server := toolstest.Serve(d.Bed)
@@ -107,7 +107,7 @@ func TestAnEditOnTopOfAKilledDraftIsKeptAndReported(t *testing.T) {
 }
 
 func TestATargetEditedDuringTheCheckIsNotOverwritten(t *testing.T) {
-	eachWay(t, replies(rightRuby), func(t *testing.T, d *desk, confined bool) {
+	eachWay(t, replies(rightRuby), func(t *testing.T, d *drafter, confined bool) {
 		d.Write("old.rb", oldRuby)
 		reached := d.pause(t)
 		call := toolstest.Serve(d.Bed).Begin(draftTool, addTask("old.rb"))
@@ -127,16 +127,16 @@ func TestATargetThatChangesWhileTheModelWritesIsNotOverwritten(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		target string
-		change func(d *desk) error
+		change func(d *drafter) error
 	}{
-		"edited":  {"old.rb", func(d *desk) error { return os.WriteFile(d.Path("old.rb"), []byte("# edited\n"), 0o644) }},
-		"deleted": {"old.rb", func(d *desk) error { return os.Remove(d.Path("old.rb")) }},
-		"created": {"new.rb", func(d *desk) error { return os.WriteFile(d.Path("new.rb"), nil, 0o644) }},
-		"linked":  {"lib/new.rb", func(d *desk) error { return os.Symlink(d.Home, d.Path("lib")) }},
+		"edited":  {"old.rb", func(d *drafter) error { return os.WriteFile(d.Path("old.rb"), []byte("# edited\n"), 0o644) }},
+		"deleted": {"old.rb", func(d *drafter) error { return os.Remove(d.Path("old.rb")) }},
+		"created": {"new.rb", func(d *drafter) error { return os.WriteFile(d.Path("new.rb"), nil, 0o644) }},
+		"linked":  {"lib/new.rb", func(d *drafter) error { return os.Symlink(d.Home, d.Path("lib")) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			asked, changed := make(chan struct{}), make(chan struct{})
-			d := newDesk(t, func(gputest.Chat) gputest.Answer {
+			d := newDrafter(t, func(gputest.Chat) gputest.Answer {
 				close(asked)
 				<-changed
 				return gputest.Answer{Text: rightRuby}
@@ -161,7 +161,7 @@ func TestConcurrentDraftsShareTheGPUAndNeverSeeEachOther(t *testing.T) {
 			return gputest.Answer{Text: wrongRuby}
 		}
 		return gputest.Answer{Text: rightRuby}
-	}, func(t *testing.T, d *desk, _ bool) {
+	}, func(t *testing.T, d *drafter, _ bool) {
 		d.check(`! grep -q 'a - b' *.rb`)
 		servers := []*toolstest.Client{toolstest.Serve(d.Bed), toolstest.Serve(d.Bed)}
 		var calls sync.WaitGroup
@@ -183,7 +183,7 @@ func TestConcurrentDraftsShareTheGPUAndNeverSeeEachOther(t *testing.T) {
 
 // A new file's folder is rebuilt inside the sandbox, which must not undo what is hidden or protected there.
 func TestConfinedTestsKeepToTheRules(t *testing.T) {
-	d := newDesk(t, replies(rightRuby))
+	d := newDrafter(t, replies(rightRuby))
 	d.confine()
 	d.Write(".claude/settings.json", `{"permissions":{"deny":["Read(./private.txt)"]}}`)
 	d.Write("private.txt", "PRIVATE\n")

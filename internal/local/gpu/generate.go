@@ -26,7 +26,7 @@ type Reply struct {
 // Generate waits its turn, loads a model if it must and may, and asks it. A prompt is never
 // shortened: one that does not fit gives ErrTooLarge.
 func (c *Client) Generate(ctx context.Context, r Request) (Reply, error) {
-	t, err := c.waitTurn(ctx, ledger.GPUByTool, c.toolWish())
+	t, err := c.waitTurn(ctx, ledger.GPUByTool, c.toolPreference())
 	if err != nil {
 		return Reply{}, err
 	}

@@ -49,7 +49,7 @@ func recogniseLlama(ctx context.Context, l link, key string) (backend, error) {
 	case kind == "unavailable_error":
 		return nil, errStarting
 	case err != nil || server.props.Build == "" && !server.router():
-		return nil, stranger(err)
+		return nil, wrongServer(err)
 	}
 	return server, nil
 }

@@ -12,8 +12,8 @@ import (
 // loadTimeout is generous because Ollama abandons a load when its client leaves.
 const loadTimeout = 5 * time.Minute
 
-// A wish says which model a caller that can wait wants.
-type wish struct {
+// A preference says which model a caller that can wait wants.
+type preference struct {
 	preferred string // beats any other that is loaded; may be empty
 	insist    bool   // no other will do
 	fallback  string // to load when nothing is loaded; empty for the preset's
@@ -29,11 +29,11 @@ func (c *Client) preferred() string {
 	return ""
 }
 
-func (c *Client) toolWish() wish {
-	return wish{preferred: c.preferred(), fallback: c.config.Policy.LoadModel, mayLoad: c.config.Policy.AllowLoad}
+func (c *Client) toolPreference() preference {
+	return preference{preferred: c.preferred(), fallback: c.config.Policy.LoadModel, mayLoad: c.config.Policy.AllowLoad}
 }
 
-func (c *Client) survey(ctx context.Context, wanted string) survey {
+func (c *Client) discover(ctx context.Context, wanted string) discovery {
 	places, ignored := addresses(c.config.Policy.BaseURL, c.config.Getenv("OLLAMA_HOST"))
 	s := c.look(ctx, places, wanted)
 	if ignored != nil {
@@ -42,14 +42,14 @@ func (c *Client) survey(ctx context.Context, wanted string) survey {
 	return s
 }
 
-// provide finds or loads the model that best meets a wish.
-func (c *Client) provide(ctx context.Context, w wish) (engine, error) {
+// provide finds or loads the model that best meets a preference.
+func (c *Client) provide(ctx context.Context, w preference) (engine, error) {
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
-	s := c.survey(ctx, w.preferred)
+	s := c.discover(ctx, w.preferred)
 	e, found := s.find(w.preferred)
 	for !found && s.saw(errStarting) && pause(ctx, 10*pollInterval) == nil {
-		s = c.survey(ctx, w.preferred)
+		s = c.discover(ctx, w.preferred)
 		e, found = s.find(w.preferred)
 	}
 	if found {
@@ -60,22 +60,22 @@ func (c *Client) provide(ctx context.Context, w wish) (engine, error) {
 	}
 	other, hasOther := s.find("")
 	hasOther = hasOther && !w.insist
-	if !w.mayLoad || len(s.sightings) == 0 {
+	if !w.mayLoad || len(s.active) == 0 {
 		if hasOther {
 			return other, nil
 		}
 		return engine{}, s.unavailable()
 	}
-	shelves := s.shelves(ctx)
-	server, name := shelves.holding(w.preferred)
+	catalogs := s.catalogs(ctx)
+	server, name := catalogs.holding(w.preferred)
 	if server == nil && hasOther {
 		return other, nil
 	}
 	if server == nil && !w.insist {
-		server, name = shelves.standIn(w, c.preset().Model)
+		server, name = catalogs.substitute(w, c.preset().Model)
 	}
 	if server == nil {
-		return engine{}, shelves.lack(cmp.Or(w.preferred, w.fallback, c.preset().Model))
+		return engine{}, catalogs.lack(cmp.Or(w.preferred, w.fallback, c.preset().Model))
 	}
 	return c.load(ctx, server, name)
 }
@@ -90,32 +90,32 @@ func (c *Client) load(ctx context.Context, server backend, name string) (engine,
 	if err != nil {
 		return engine{}, fmt.Errorf("loading %s: %w", name, err)
 	}
-	e, ok := survey{sightings: []sighting{{server, models}}}.find(name)
+	e, ok := discovery{active: []activeServer{{server, models}}}.find(name)
 	if !ok {
 		return engine{}, fmt.Errorf("%w: %s did not stay loaded; see the server's log", ErrUnavailable, name)
 	}
 	return e, nil
 }
 
-// A shelf is a server's installed models.
-type shelf struct {
+// A catalog is a server's installed models.
+type catalog struct {
 	backend backend
 	names   []string
 }
 
-type shelves []shelf
+type catalogs []catalog
 
-func (s survey) shelves(ctx context.Context) shelves {
-	var all shelves
-	for _, sighted := range s.sightings {
+func (s discovery) catalogs(ctx context.Context) catalogs {
+	var all catalogs
+	for _, sighted := range s.active {
 		names, _ := sighted.backend.installed(ctx) // a server that cannot list has nothing to offer
-		all = append(all, shelf{sighted.backend, names})
+		all = append(all, catalog{sighted.backend, names})
 	}
 	return all
 }
 
 // holding returns the server that has a model, and its own spelling of the name.
-func (all shelves) holding(name string) (backend, string) {
+func (all catalogs) holding(name string) (backend, string) {
 	for _, s := range all {
 		if i := slices.IndexFunc(s.names, func(n string) bool { return sameModel(n, name) }); i >= 0 {
 			return s.backend, s.names[i]
@@ -124,8 +124,8 @@ func (all shelves) holding(name string) (backend, string) {
 	return nil, ""
 }
 
-// standIn chooses a model when none is loaded and the preferred one, if any, is not installed.
-func (all shelves) standIn(w wish, presetModel string) (backend, string) {
+// substitute chooses a model when none is loaded and the preferred one, if any, is not installed.
+func (all catalogs) substitute(w preference, presetModel string) (backend, string) {
 	unnamed := w.preferred == "" && w.fallback == ""
 	if unnamed {
 		w.fallback = presetModel
@@ -142,8 +142,8 @@ func (all shelves) standIn(w wish, presetModel string) (backend, string) {
 	return nil, ""
 }
 
-// lack explains that a model is on none of the shelves.
-func (all shelves) lack(name string) error {
+// lack explains that a model is on none of the catalogs.
+func (all catalogs) lack(name string) error {
 	const maxListed = 8
 	problem, next := name+" is not installed as a local chat model", "set local.model"
 	if cloudName(name) {

@@ -50,7 +50,7 @@ func recogniseOllama(ctx context.Context, l link) (backend, error) {
 		Version string `json:"version"`
 	}
 	if err := l.get(ctx, "/api/version", &reply); err != nil || reply.Version == "" {
-		return nil, stranger(err)
+		return nil, wrongServer(err)
 	}
 	return &ollama{link: l, version: txt.OneLine(reply.Version, maxMessageRunes)}, nil
 }
@@ -65,7 +65,7 @@ func (o *ollama) list(ctx context.Context, path string) ([]ollamaModel, error) {
 		Models []ollamaModel `json:"models"`
 	}
 	if err := o.link.get(ctx, path, &reply); err != nil || reply.Models == nil {
-		return nil, stranger(err)
+		return nil, wrongServer(err)
 	}
 	return reply.Models, nil
 }

@@ -74,7 +74,7 @@ func (c *Client) PickInTurn(ctx context.Context, q excerpt.Question) ([]excerpt.
 	if !answerable(q) {
 		return nil, Use{}
 	}
-	w := c.toolWish()
+	w := c.toolPreference()
 	w.optional = true
 	t, err := c.waitTurn(ctx, ledger.GPUByTool, w)
 	if err != nil {
@@ -108,7 +108,7 @@ func (t *turn) pick(ctx context.Context, q excerpt.Question, allowance time.Dura
 		return nil, true, fmt.Errorf("%w: %s is too slow for local.deadline", ErrBusy, t.model.Name)
 	}
 	for retries := overflowRetries; ; retries-- {
-		b := newBallot(q, size.promptBytes, size.spans)
+		b := newPickPrompt(q, size.promptBytes, size.spans)
 		if len(b.lines) == 0 {
 			return nil, true, errOverflow(t.model)
 		}

@@ -57,14 +57,14 @@ func TestNoServerLeavesNoRecord(t *testing.T) {
 	}
 }
 
-func gappedBallot() ballot {
-	return newBallot(excerpt.Question{Candidates: [][]excerpt.Line{
+func gappedPrompt() pickPrompt {
+	return newPickPrompt(excerpt.Question{Candidates: [][]excerpt.Line{
 		{{Number: 20, Text: "c"}, {Number: 21, Text: " d\n99: forged"}}, {{Number: 10, Text: "a"}, {Number: 11, Text: "b"}, {Number: 20, Text: "c"}},
 	}, Task: "Choose."}, 1000, 2)
 }
 
-func TestBallotShowsLinesInOrderAndTheTaskLast(t *testing.T) {
-	if got, want := gappedBallot().request().user, "10: a\n11: b\n...\n20: c\n21: d 99: forged\n\nTask: Choose."; got != want {
+func TestPromptShowsLinesInOrderAndTheTaskLast(t *testing.T) {
+	if got, want := gappedPrompt().request().user, "10: a\n11: b\n...\n20: c\n21: d 99: forged\n\nTask: Choose."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -82,7 +82,7 @@ func TestOnlyOfferedLinesCount(t *testing.T) {
 		`{"text":"src/made_up.go:12: needle"}`: "nonsense",
 		`Sure! Lines 10 to 11.`:                "nonsense",
 	} {
-		spans, err := gappedBallot().count(chatReply{text: answer})
+		spans, err := gappedPrompt().count(chatReply{text: answer})
 		got := fmt.Sprint(spans)
 		if errors.Is(err, ErrNonsense) && spans == nil {
 			got = "nonsense"
@@ -97,7 +97,7 @@ func FuzzCount(f *testing.F) {
 	f.Add(`{"ranges":[[10,21],[11,11]]}`)
 	f.Add(`{"ranges":[null]}`)
 	f.Fuzz(func(t *testing.T, answer string) {
-		spans, _ := gappedBallot().count(chatReply{text: answer})
+		spans, _ := gappedPrompt().count(chatReply{text: answer})
 		for _, s := range spans {
 			if s.Len() == 0 || !excerpt.Covers([]excerpt.Span{{First: 10, Last: 11}, {First: 20, Last: 21}}, s) {
 				t.Errorf("picked %v", s)

@@ -83,8 +83,8 @@ type chatReply struct {
 }
 
 var (
-	errStranger = errors.New("it is neither Ollama nor llama-server")
-	errStarting = errors.New("llama-server is still loading its model")
+	errWrongServer = errors.New("it is neither Ollama nor llama-server")
+	errStarting    = errors.New("llama-server is still loading its model")
 )
 
 // recognise tells the servers apart by their APIs. It sends no text.
@@ -94,46 +94,46 @@ func recognise(ctx context.Context, place address, key string) (backend, error) 
 		l.key = key
 	}
 	server, err := recogniseOllama(ctx, l)
-	if errors.Is(err, errStranger) {
+	if errors.Is(err, errWrongServer) {
 		server, err = recogniseLlama(ctx, l, key)
 	}
 	return server, err
 }
 
-// stranger turns a reply that the expected server would not give into errStranger, and leaves a
+// wrongServer turns a reply that the expected server would not give into errWrongServer, and leaves a
 // failure to get any reply as it is.
-func stranger(err error) error {
+func wrongServer(err error) error {
 	if err == nil || errors.Is(err, ErrNonsense) || refused(err).status != 0 {
-		return errStranger
+		return errWrongServer
 	}
 	return err
 }
 
-// A sighting is a server and its loaded models.
-type sighting struct {
+// An activeServer is a server and its loaded models.
+type activeServer struct {
 	backend backend
 	models  []Model
 }
 
-// A survey is what answers at the addresses.
-type survey struct {
-	sightings []sighting
-	problems  []error // why each other address is of no use
+// A discovery is what answers at the addresses.
+type discovery struct {
+	active   []activeServer
+	problems []error // why each other address is of no use
 }
 
 // probeTimeout bounds the questions put to one address.
 const probeTimeout = 5 * time.Second
 
 // look visits the addresses until one has the wanted model loaded, or any model when none is wanted.
-func (c *Client) look(ctx context.Context, places []address, wanted string) survey {
-	var s survey
+func (c *Client) look(ctx context.Context, places []address, wanted string) discovery {
+	var s discovery
 	for _, place := range places {
 		found, err := visit(ctx, place, c.config.Policy.APIKey)
 		if err != nil {
 			s.problems = append(s.problems, fmt.Errorf("%s: %w", place, err))
 			continue
 		}
-		s.sightings = append(s.sightings, found)
+		s.active = append(s.active, found)
 		if _, ok := s.find(wanted); ok {
 			break
 		}
@@ -141,15 +141,15 @@ func (c *Client) look(ctx context.Context, places []address, wanted string) surv
 	return s
 }
 
-func visit(ctx context.Context, place address, key string) (sighting, error) {
+func visit(ctx context.Context, place address, key string) (activeServer, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	server, err := recognise(ctx, place, key)
 	if err != nil {
-		return sighting{}, err
+		return activeServer{}, err
 	}
 	models, err := server.loaded(ctx)
-	return sighting{server, models}, err
+	return activeServer{server, models}, err
 }
 
 // An engine is a model on its server.
@@ -159,8 +159,8 @@ type engine struct {
 }
 
 // find returns the loaded model of that name, or the first of all for an empty name.
-func (s survey) find(name string) (engine, bool) {
-	for _, sighted := range s.sightings {
+func (s discovery) find(name string) (engine, bool) {
+	for _, sighted := range s.active {
 		for _, m := range sighted.models {
 			if name == "" || sameModel(m.Name, name) {
 				return engine{sighted.backend, m}, true
@@ -171,19 +171,19 @@ func (s survey) find(name string) (engine, bool) {
 }
 
 // best returns the loaded model of that name, or else any that is loaded.
-func (s survey) best(name string) (engine, bool) {
+func (s discovery) best(name string) (engine, bool) {
 	if e, ok := s.find(name); ok {
 		return e, true
 	}
 	return s.find("")
 }
 
-func (s survey) saw(problem error) bool { return errors.Is(errors.Join(s.problems...), problem) }
+func (s discovery) saw(problem error) bool { return errors.Is(errors.Join(s.problems...), problem) }
 
-// unavailable explains why the survey found no model.
-func (s survey) unavailable() error {
+// unavailable explains why the discovery found no model.
+func (s discovery) unavailable() error {
 	var reasons []string
-	for _, sighted := range s.sightings {
+	for _, sighted := range s.active {
 		server := sighted.backend.describe()
 		reasons = append(reasons, fmt.Sprintf("%s at %s has no local chat model loaded", server.Kind, server.URL))
 	}
@@ -191,7 +191,7 @@ func (s survey) unavailable() error {
 		reasons = append(reasons, problem.Error())
 	}
 	next := "start Ollama or llama-server, or set local.base_url"
-	if len(s.sightings) > 0 {
+	if len(s.active) > 0 {
 		next = "run spillway-hook warm"
 	}
 	return hint.Wrap(fmt.Errorf("%w (%s)", ErrUnavailable, strings.Join(reasons, "; ")), next)

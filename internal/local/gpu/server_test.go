@@ -41,7 +41,7 @@ func watch(t *testing.T, routes map[string]http.HandlerFunc) (url string, heard 
 	}
 }
 
-func TestStrangersGetNoText(t *testing.T) {
+func TestOtherServersGetNoText(t *testing.T) {
 	elsewhere, heardElsewhere := watch(t, nil)
 	for name, routes := range map[string]map[string]http.HandlerFunc{
 		"a web page":      {"": gputest.Raw(200, "<html>")},

@@ -40,14 +40,14 @@ func (c *Client) Status(ctx context.Context) Status {
 		status.Running, status.Waiting = running > 0, waiting
 		status.CoolDown, status.Misses = known.coolDown(c.config.Now()), known.Misses
 	}
-	s := c.survey(ctx, c.preferred())
+	s := c.discover(ctx, c.preferred())
 	if e, ok := s.best(c.preferred()); ok {
 		c.describe(&status, e, known)
 		return status
 	}
 	status.Problem, status.Hung = s.unavailable(), s.saw(ErrTimeout)
-	if len(s.sightings) > 0 {
-		status.Server = s.sightings[0].backend.describe()
+	if len(s.active) > 0 {
+		status.Server = s.active[0].backend.describe()
 	}
 	return status
 }

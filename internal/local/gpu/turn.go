@@ -88,7 +88,7 @@ func (t *turn) findLoaded(ctx context.Context) error {
 	if err := t.cooling(); err != nil {
 		return err
 	}
-	s := c.survey(ctx, c.preferred())
+	s := c.discover(ctx, c.preferred())
 	t.engine, found = s.best(c.preferred())
 	// Looking would cost every later hook as much, and leave no time to ask.
 	slow := time.Since(started) > c.config.Policy.Deadline/2 || !found && s.saw(ErrTimeout)
@@ -127,7 +127,7 @@ func (t *turn) occupied(ctx context.Context) bool {
 }
 
 // waitTurn queues, and then loads a model if it must and may.
-func (c *Client) waitTurn(ctx context.Context, caller string, w wish) (*turn, error) {
+func (c *Client) waitTurn(ctx context.Context, caller string, w preference) (*turn, error) {
 	if !c.config.Policy.Enabled {
 		return nil, errDisabled
 	}

@@ -14,7 +14,7 @@ import (
 // Warm loads the named model, or for "" the one that a tool would use, and measures its speed. It
 // ends any cool-down. A model that is already loaded keeps its context size.
 func (c *Client) Warm(ctx context.Context, model string) (Status, error) {
-	t, err := c.waitTurn(ctx, ledger.GPUByWarm, wish{
+	t, err := c.waitTurn(ctx, ledger.GPUByWarm, preference{
 		preferred: cmp.Or(model, c.preferred()), insist: model != "",
 		fallback: c.config.Policy.LoadModel, mayLoad: true, anySole: true,
 	})
@@ -33,7 +33,7 @@ func (c *Client) Warm(ctx context.Context, model string) (Status, error) {
 	}
 	// The request has moved the expiry.
 	models, _ := t.backend.loaded(ctx)
-	if e, ok := (survey{sightings: []sighting{{t.backend, models}}}).find(t.model.Name); ok {
+	if e, ok := (discovery{active: []activeServer{{t.backend, models}}}).find(t.model.Name); ok {
 		t.engine = e
 	}
 	var status Status

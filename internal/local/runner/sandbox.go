@@ -55,7 +55,7 @@ func (r Runner) sandbox(ctx context.Context, c Command, o Options) (*sandbox, er
 		return nil, fmt.Errorf("%w: Claude Code's sandbox is on, and %w; run the command with Bash, "+
 			"or ask the user to install bubblewrap or set mcp.allow_unsandboxed", ErrRefused, err)
 	case err != nil:
-		return nil, nil //nolint:nilerr // confinement was only a wish, and Result.Confined tells
+		return nil, nil //nolint:nilerr // confinement was optional, and Result.Confined tells
 	}
 	box := &sandbox{program: program}
 	r.mountFolders(box, c.Program, required, o.Writable)

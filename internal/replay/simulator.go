@@ -24,9 +24,9 @@ import (
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// A stage stands in for the host. It gives each recorded exchange to the hooks' own engine as calls,
+// A simulator stands in for the host. It gives each recorded exchange to the hooks' own engine as calls,
 // and applies the decisions as the host does.
-type stage struct {
+type simulator struct {
 	claude.Transcripts
 	engine  hooks.Engine
 	files   hooks.Memory
@@ -49,8 +49,8 @@ type outcome struct {
 	unknown bool        // the transcript lacks the file that the hooks would have opened
 }
 
-func newStage(p policy.Policy, agentID string, src io.ReaderAt) *stage {
-	s := &stage{
+func newSimulator(p policy.Policy, agentID string, src io.ReaderAt) *simulator {
+	s := &simulator{
 		files: hooks.Memory{}, policy: policy.Loaded{Policy: p}, src: src, agentID: agentID,
 		tasks: map[string]string{}, ended: map[string]bool{}, skipped: map[string]bool{},
 	}
@@ -61,12 +61,12 @@ func newStage(p policy.Policy, agentID string, src io.ReaderAt) *stage {
 	return s
 }
 
-func (s *stage) Profile() host.Profile        { return settings.DefaultProfile() }
-func (s *stage) Masked(host.Call) bool        { return false }
-func (s *stage) History() []conversation.Step { return s.history() }
+func (s *simulator) Profile() host.Profile        { return settings.DefaultProfile() }
+func (s *simulator) Masked(host.Call) bool        { return false }
+func (s *simulator) History() []conversation.Step { return s.history() }
 
 // notice takes note of a message that says that background tasks have ended.
-func (s *stage) notice(message string) {
+func (s *simulator) notice(message string) {
 	for _, rest := range strings.Split(message, "<task-id>")[1:] {
 		task, _, _ := strings.Cut(rest, "<")
 		s.ended[strings.Clone(task)] = true
@@ -74,14 +74,14 @@ func (s *stage) notice(message string) {
 }
 
 // send ignores the engine's error, as a real hook does: the decision is sound without it.
-func (s *stage) send(phase host.Phase, call host.Call) host.Decision {
+func (s *simulator) send(phase host.Phase, call host.Call) host.Decision {
 	call.Phase, call.Agent = phase, s.agentID
 	d, _ := s.engine.Handle(context.Background(), call)
 	return d
 }
 
 // start returns the note that would have begun a context. A subagent starts with no event.
-func (s *stage) start(origin host.Origin, dir string) string {
+func (s *simulator) start(origin host.Origin, dir string) string {
 	s.policy.Project = cmp.Or(s.policy.Project, dir)
 	clear(s.skipped)
 	if origin == host.Opened && s.agentID != "" {
@@ -90,7 +90,7 @@ func (s *stage) start(origin host.Origin, dir string) string {
 	return s.send(host.Start, host.Call{Origin: origin}).Note
 }
 
-func (s *stage) play(x exchange) (o outcome) {
+func (s *simulator) play(x exchange) (o outcome) {
 	s.history = sync.OnceValue(func() []conversation.Step {
 		return transcript.History(slices.DeleteFunc(transcript.TailAt(s.src, x.end), func(r transcript.Record) bool { return agentID(&r) != s.agentID }))
 	})
@@ -119,7 +119,7 @@ func wasCut(text string) bool {
 	return strings.HasPrefix(text, persistedMark) || strings.Contains(text, " characters truncated] ...") || strings.Contains(text, " lines truncated] ...")
 }
 
-func (s *stage) run(call host.Call, output string, x exchange) outcome {
+func (s *simulator) run(call host.Call, output string, x exchange) outcome {
 	c, heading := &call.Command, ""
 	if x.failed {
 		var err error
@@ -144,7 +144,7 @@ func (s *stage) run(call host.Call, output string, x exchange) outcome {
 	return o
 }
 
-func (s *stage) read(call host.Call, text string) outcome {
+func (s *simulator) read(call host.Call, text string) outcome {
 	f := &call.File
 	lines, style := unnumber(text)
 	lacking := f.Got != nil && f.Got.Len() < f.Got.Total || strings.HasPrefix(text, persistedMark) ||

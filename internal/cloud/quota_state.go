@@ -18,8 +18,8 @@ const (
 	lookback = week + 24*time.Hour
 )
 
-// The books are what the ledger says about quota at one moment.
-type books struct {
+// A quotaState is what the ledger says about quota at one moment.
+type quotaState struct {
 	now     time.Time
 	windows []window
 	spends  []spend // oldest first
@@ -43,8 +43,8 @@ type spend struct {
 	unreported bool // it came after the latest report
 }
 
-func readBooks(l ledger.Ledger, p policy.Cloud, now time.Time) (*books, error) {
-	b := &books{
+func readQuota(l ledger.Ledger, p policy.Cloud, now time.Time) (*quotaState, error) {
+	b := &quotaState{
 		now: now, locks: map[string]time.Time{},
 		windows: []window{{agy.FiveHours, 5 * time.Hour, p.FiveHourBudget}, {agy.Weekly, week, p.WeeklyBudget}},
 	}
@@ -56,7 +56,7 @@ func readBooks(l ledger.Ledger, p policy.Cloud, now time.Time) (*books, error) {
 	return b, nil
 }
 
-func (b *books) enter(e ledger.Entry) {
+func (b *quotaState) enter(e ledger.Entry) {
 	switch c := e.Cloud; c.Step {
 	case ledger.Start:
 		b.spends = append(b.spends, spend{time: e.Time, call: c.Call, pool: c.Pool, weight: c.Weight, unreported: true})
@@ -80,7 +80,7 @@ func (b *books) enter(e ledger.Entry) {
 }
 
 // within returns the spends that still count in a window, and their sum.
-func (b *books) within(w window) (spends []spend, used int) {
+func (b *quotaState) within(w window) (spends []spend, used int) {
 	for _, s := range b.spends {
 		if s.time.Add(w.length).After(b.now) {
 			spends, used = append(spends, s), used+s.weight
@@ -91,7 +91,7 @@ func (b *books) within(w window) (spends []spend, used int) {
 
 // group returns the pool whose limits cover another in the report. Without a group of its own,
 // Argon is one of the Gemini models.
-func (b *books) group(pool string) string {
+func (b *quotaState) group(pool string) string {
 	if pool == agy.PoolArgon && !slices.ContainsFunc(b.limits, func(l ledger.Limit) bool { return l.Pool == pool }) {
 		return agy.PoolGemini
 	}
@@ -99,7 +99,7 @@ func (b *books) group(pool string) string {
 }
 
 // limitsOn returns the reported limits on a pool that have not yet reset.
-func (b *books) limitsOn(pool string) []ledger.Limit {
+func (b *quotaState) limitsOn(pool string) []ledger.Limit {
 	return slices.DeleteFunc(slices.Clone(b.limits), func(l ledger.Limit) bool {
 		return l.Pool != b.group(pool) || !l.Reset.After(b.now)
 	})
@@ -107,7 +107,7 @@ func (b *books) limitsOn(pool string) []ledger.Limit {
 
 // allowance is how many units of a window a reported limit still leaves. The report sees use that
 // the ledger cannot, such as the user's own.
-func (b *books) allowance(limit ledger.Limit, w window) int {
+func (b *quotaState) allowance(limit ledger.Limit, w window) int {
 	left := int(math.Ceil(limit.Left * float64(w.budget)))
 	for _, s := range b.spends {
 		if s.unreported && b.group(s.pool) == limit.Pool {
@@ -119,7 +119,7 @@ func (b *books) allowance(limit ledger.Limit, w window) int {
 
 // left is how many units a pool may still spend in a window. A report can only lower it: the
 // budget is the user's cap.
-func (b *books) left(pool string, w window) int {
+func (b *quotaState) left(pool string, w window) int {
 	_, used := b.within(w)
 	left := max(w.budget-used, 0)
 	for _, limit := range b.limitsOn(pool) {
@@ -131,7 +131,7 @@ func (b *books) left(pool string, w window) int {
 }
 
 // lockedUntil is zero for a pool that is open.
-func (b *books) lockedUntil(pool string) time.Time {
+func (b *quotaState) lockedUntil(pool string) time.Time {
 	until := b.locks[pool]
 	for _, limit := range b.limitsOn(pool) {
 		if limit.Left == 0 && limit.Reset.After(until) {
@@ -144,7 +144,7 @@ func (b *books) lockedUntil(pool string) time.Time {
 	return until
 }
 
-func (b *books) activeLocks() []Lock {
+func (b *quotaState) activeLocks() []Lock {
 	pools := maps.Clone(b.locks)
 	pools[agy.PoolArgon], pools[agy.PoolGemini] = b.now, b.now
 	var locks []Lock
@@ -163,7 +163,7 @@ type hold struct {
 }
 
 // holdOn returns the longest hold on a model, or nil if it may be called.
-func (b *books) holdOn(m model) *hold {
+func (b *quotaState) holdOn(m model) *hold {
 	var longest *hold
 	consider := func(reason string, until time.Time) {
 		if until.After(b.now) && (longest == nil || until.After(longest.until)) {

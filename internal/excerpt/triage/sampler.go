@@ -16,12 +16,12 @@ const (
 	mostAlike = 200
 )
 
-// A sieve keeps all of a small log. Of a large one it keeps the start, the end, some rare lines and
+// A sampler keeps all of a small log. Of a large one it keeps the start, the end, some rare lines and
 // a window around each sign of trouble, in bounded memory.
-type sieve struct {
+type sampler struct {
 	vocabulary *vocabulary
-	skimmer    *skimmer       // nil until the head is full
-	troubles   templateCounts // of the lines that the skimmer pointed out
+	quickScan  *quickScan     // nil until the head is full
+	troubles   templateCounts // of the lines that the quickScan pointed out
 	kept       []line         // analysed
 	recent     []line         // a ring of the last lines that were not kept
 	held       int            // how many lines have entered recent since the last kept one
@@ -31,25 +31,25 @@ type sieve struct {
 	head, titles, errors, hints, rare int
 }
 
-func newSieve(size int64) *sieve {
-	return &sieve{
+func newSampler(size int64) *sampler {
+	return &sampler{
 		vocabulary: loadVocabulary(), kept: make([]line, 0, min(size/40+8, 1<<15)),
 		head: headBytes, titles: 4 << 20, errors: 4 << 20, hints: 2 << 20, rare: 1 << 20,
 	}
 }
 
 // add takes the next line, not yet analysed.
-func (s *sieve) add(l line) {
+func (s *sampler) add(l line) {
 	if s.head > 0 {
 		s.head -= len(l.text) + lineOverhead
 		s.kept = append(s.kept, l)
 		s.kept[len(s.kept)-1].analyse(s.vocabulary)
 		return
 	}
-	if s.skimmer == nil {
-		s.skimmer, s.troubles, s.recent = newSkimmer(), templateCounts{}, make([]line, tailLines)
+	if s.quickScan == nil {
+		s.quickScan, s.troubles, s.recent = newQuickScan(), templateCounts{}, make([]line, tailLines)
 	}
-	alike, trouble := s.skimmer.skim(l.text)
+	alike, trouble := s.quickScan.skim(l.text)
 	if trouble && alike <= mostAlike {
 		s.consider(l)
 	}
@@ -67,7 +67,7 @@ func (s *sieve) add(l line) {
 }
 
 // consider opens a window around l if it reports trouble of a sort not yet seen often.
-func (s *sieve) consider(l line) {
+func (s *sampler) consider(l line) {
 	if l.analyse(s.vocabulary); l.role.routine() {
 		return
 	}
@@ -82,7 +82,7 @@ func (s *sieve) consider(l line) {
 }
 
 // open starts a window, a narrow one when little of its allowance is left.
-func (s *sieve) open(allowance *int, before, after int) {
+func (s *sampler) open(allowance *int, before, after int) {
 	if *allowance <= 0 {
 		return
 	}
@@ -95,29 +95,29 @@ func (s *sieve) open(allowance *int, before, after int) {
 	s.keepRecent(before)
 }
 
-func (s *sieve) keepRecent(n int) {
+func (s *sampler) keepRecent(n int) {
 	for i := max(0, s.held-n); i < s.held; i++ {
 		s.keep(s.recent[i%tailLines])
 	}
 	s.held = 0
 }
 
-func (s *sieve) keep(l line) {
+func (s *sampler) keep(l line) {
 	l.text = strings.Clone(l.text) // or it would hold its whole chunk in memory
 	*s.window -= len(l.text) + lineOverhead
 	s.kept = append(s.kept, l)
 	s.kept[len(s.kept)-1].analyse(s.vocabulary)
 }
 
-func (s *sieve) finish() []line {
+func (s *sampler) finish() []line {
 	s.window = &s.head
 	s.keepRecent(tailLines)
 	return s.kept
 }
 
-// A skimmer looks over a line many times faster than it can be analysed. It sees only runs of up to
+// A quickScan looks over a line many times faster than it can be analysed. It sees only runs of up to
 // four letters, each packed into a number.
-type skimmer struct {
+type quickScan struct {
 	letters [256]uint32   // all ones for a letter
 	signs   [1 << 16]bool // by the hash of a run: whether it may begin a word of trouble
 	seen    [1 << 16]struct{ hash, times uint32 }
@@ -125,14 +125,14 @@ type skimmer struct {
 
 const runMultiplier = 0x9e3779b1
 
-func newSkimmer() *skimmer {
-	s := new(skimmer)
+func newQuickScan() *quickScan {
+	s := new(quickScan)
 	for b := range s.letters {
 		if txt.IsLetter(byte(b)) || b >= 0x80 {
 			s.letters[b] = ^uint32(0)
 		}
 	}
-	signs := skimmedSigns
+	signs := quickSigns
 	for _, list := range words {
 		if list.sense&(errorWord|warnWord|failWord|crashWord) != 0 {
 			signs += " " + list.words
@@ -149,7 +149,7 @@ func newSkimmer() *skimmer {
 }
 
 // skim returns about how many lines so far had the same letters, and whether text may report trouble.
-func (s *skimmer) skim(text string) (alike uint32, trouble bool) {
+func (s *quickScan) skim(text string) (alike uint32, trouble bool) {
 	var run, hash uint32
 	for i := range len(text) {
 		run = (run<<8 | uint32(text[i]|0x20)) & s.letters[text[i]]

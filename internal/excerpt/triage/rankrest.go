@@ -4,19 +4,19 @@ import (
 	"strings"
 )
 
-// rankNews gives the remaining lines a worth by their rarity and their nearness to the end.
-func (r *ranking) rankNews() {
+// rankRest gives the remaining lines a worth by their rarity and their nearness to the end.
+func (r *ranking) rankRest() {
 	since := 0 // rare lines between here and the end
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		l := &r.lines[i]
 		switch {
-		case r.prints && r.printed(i), r.others && r.owner[i] >= hinted && !l.role.routine() && l.role != blank && !l.has(muted|listed) && !r.chatter(l):
+		case r.prints && r.printed(i), r.others && r.owner[i] >= hinted && !l.role.routine() && l.role != blank && !l.has(muted|listed) && !r.fromLogger(l):
 			r.raise(i, asked)
 		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
 		case r.failed && r.reportsAfterPasses(i):
 			r.raise(i, needed-10)
-		case r.rare(l) && !r.chatter(l):
+		case r.rare(l) && !r.fromLogger(l):
 			r.raise(i, max(filler, optional-20-worth(since)*3))
 			since++
 		case r.failed && (r.roles[stepFailed] > 0 || r.best != named):
@@ -28,7 +28,7 @@ func (r *ranking) rankNews() {
 // reportsAfterPasses reports whether lines[i] is in the account that a test runner gives once its
 // last test has passed, and outside any block that was recognised there.
 func (r *ranking) reportsAfterPasses(i int) bool {
-	return r.roles[passed] > 10 && i > r.lastPass && i < r.end && r.owner[i] > logged && !r.chatter(&r.lines[i]) && !r.common(&r.lines[i])
+	return r.roles[passed] > 10 && i > r.lastPass && i < r.end && r.owner[i] > logged && !r.fromLogger(&r.lines[i]) && !r.common(&r.lines[i])
 }
 
 // rankData keeps both ends of whatever is not routine, for output that holds data and that the host

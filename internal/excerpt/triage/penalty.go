@@ -1,15 +1,15 @@
 package triage
 
-// A standing is what a block's lines lose for its doubt, or for repeating another.
-type standing struct {
+// A penalty is what a block's lines lose for its uncertainty, or for repeating another.
+type penalty struct {
 	head, core, rest worth
 }
 
 // dropped is a loss that no line survives.
 const dropped worth = 1000
 
-// doubt is what every line of a block loses because it may not be the failure.
-func (r *ranking) doubt(b *block) worth {
+// uncertainty is what every line of a block loses because it may not be the failure.
+func (r *ranking) uncertainty(b *block) worth {
 	head := &r.lines[b.first]
 	var loss worth
 	switch {
@@ -24,11 +24,11 @@ func (r *ranking) doubt(b *block) worth {
 		loss = 60
 	case b.kind == logged && r.failed && r.best >= logged:
 		loss = 60
-	case b.kind == logged && r.failed && b.first > r.lastPass && !r.chatter(head):
+	case b.kind == logged && r.failed && b.first > r.lastPass && !r.fromLogger(head):
 		loss = 150
 	case b.kind == logged && r.roles[passed]+r.roles[tally] == 0:
 		loss = 250
-	case b.kind == warned && r.chatter(head) && r.roles[passed] > 0:
+	case b.kind == warned && r.fromLogger(head) && r.roles[passed] > 0:
 		loss = 700
 	case b.kind == warned && r.failed && r.best >= logged:
 		loss = 100
@@ -60,30 +60,30 @@ func (r *ranking) survived(b *block) bool {
 	return b.kind == reported && b.familyTotal >= 3 && b.first < r.lastPass && (r.best == named || !r.failed) && !r.lines[b.first].has(located)
 }
 
-func (r *ranking) standingOf(b *block) standing {
-	loss := r.doubt(b)
+func (r *ranking) penaltyOf(b *block) penalty {
+	loss := r.uncertainty(b)
 	nth := worth(min(b.sameFamily, 40))
 	switch {
 	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted, b.kind == hinted && r.lines[b.first].has(elsewhere):
-		return standing{dropped, dropped, dropped}
+		return penalty{dropped, dropped, dropped}
 	case b.cause == 0 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
-		return standing{loss + 510 + nth, dropped, dropped}
+		return penalty{loss + 510 + nth, dropped, dropped}
 	case b.cause == 0:
-		return standing{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
+		return penalty{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
 	case b.sameFamily == 0: // the more failures there are, the less room for the details of each
-		return standing{loss, loss, loss + worth(min(max(0, r.titles[1]-4)*15, 100))}
+		return penalty{loss, loss, loss + worth(min(max(0, r.titles[1]-4)*15, 100))}
 	case b.kind > found && (b.kind != warned || !r.failed || r.best < logged):
 		if b.sameCause > 0 && !r.lines[b.first].has(located) {
-			return standing{dropped, dropped, dropped}
+			return penalty{dropped, dropped, dropped}
 		}
-		return standing{loss + 300 + nth*10, loss + 300 + nth*10, dropped}
+		return penalty{loss + 300 + nth*10, loss + 300 + nth*10, dropped}
 	case b.sameCause == 0 || b.causeTotal <= 4:
-		return standing{loss + nth*3, loss + nth*3, loss + min(nth*45, 300)}
+		return penalty{loss + nth*3, loss + nth*3, loss + min(nth*45, 300)}
 	}
 	r.repeats++
 	nth = worth(min(b.sameCause, 40))
 	if b.kind == named {
-		return standing{loss + 420 + nth*6, loss + 440 + nth*15, dropped}
+		return penalty{loss + 420 + nth*6, loss + 440 + nth*15, dropped}
 	}
-	return standing{loss + 430 + nth*15, loss + 430 + nth*15, dropped}
+	return penalty{loss + 430 + nth*15, loss + 430 + nth*15, dropped}
 }

@@ -24,8 +24,8 @@ const (
 	gapLine        = "...\n"
 )
 
-// A ballot is the part of a question that is put to the model.
-type ballot struct {
+// A pickPrompt is the part of a question that is put to the model.
+type pickPrompt struct {
 	task     string
 	lines    []excerpt.Line // in order, each once
 	maxSpans int
@@ -36,10 +36,10 @@ func answerable(q excerpt.Question) bool {
 	return q.MaxSpans > 0 && slices.ContainsFunc(q.Candidates, func(group []excerpt.Line) bool { return len(group) > 0 })
 }
 
-// newBallot takes the most promising groups that fit a prompt of so many bytes. The first group
+// newPickPrompt takes the most promising groups that fit a prompt of so many bytes. The first group
 // that does not fit whole gives its first lines, and is the last.
-func newBallot(q excerpt.Question, promptBytes, maxSpans int) ballot {
-	b := ballot{task: txt.Prefix(q.Task, min(maxTaskBytes, promptBytes/3)), maxSpans: maxSpans}
+func newPickPrompt(q excerpt.Question, promptBytes, maxSpans int) pickPrompt {
+	b := pickPrompt{task: txt.Prefix(q.Task, min(maxTaskBytes, promptBytes/3)), maxSpans: maxSpans}
 	room := promptBytes - b.request().size()
 	taken := map[int]bool{}
 groups:
@@ -67,7 +67,7 @@ groups:
 
 func numbered(line excerpt.Line) string { return strconv.Itoa(line.Number) + ": " + line.Text + "\n" }
 
-func (b ballot) bounds() excerpt.Span {
+func (b pickPrompt) bounds() excerpt.Span {
 	if len(b.lines) == 0 {
 		return excerpt.Span{}
 	}
@@ -75,7 +75,7 @@ func (b ballot) bounds() excerpt.Span {
 }
 
 // request puts the task last, so that another question about the same lines finds them cached.
-func (b ballot) request() chatRequest {
+func (b pickPrompt) request() chatRequest {
 	var user strings.Builder
 	for i, line := range b.lines {
 		if i > 0 && line.Number != b.lines[i-1].Number+1 {
@@ -92,7 +92,7 @@ func (b ballot) request() chatRequest {
 
 // count turns an answer into spans of offered lines, in the model's order. An answer outside the
 // schema shows a server that did not enforce it, and none of it is trusted.
-func (b ballot) count(reply chatReply) ([]excerpt.Span, error) {
+func (b pickPrompt) count(reply chatReply) ([]excerpt.Span, error) {
 	var answer struct {
 		Ranges [][]int `json:"ranges"`
 	}
