@@ -90,7 +90,7 @@ func (g *log) opens(l *line) kind {
 		return logged
 	case l.role == finding && !l.has(library), l.role == frame && strings.HasPrefix(l.body, "--> "):
 		return found
-	case l.role == plain && l.has(compares) && introducesValues(l):
+	case l.role == plain && introducesValues(l):
 		return found
 	case l.role == plain && l.has(troubled|coloured) && !l.has(listed) && g.counts[l.shape] <= 3:
 		return hinted
@@ -124,7 +124,7 @@ func (g *log) closes(b *block, i int) bool {
 	case started, step, stepPassed, subtotal, aside:
 		return true
 	case passed, tally:
-		return l.indent <= head.indent || g.roles[l.role] > 10 && l.role == passed || b.kind > reported
+		return l.indent <= head.indent || g.roles[l.role] > 10 && l.role == passed
 	}
 	return b.kind == logged && l.level != noLevel && l.level != errorLevel
 }
@@ -205,7 +205,7 @@ func (g *log) identify(b *block) {
 		}
 	}
 	for i, n := b.first+1, 0; b.cause == 0 && i <= b.last; i++ {
-		if l := &g.lines[i]; l.role == plain && !l.has(wordless) && !g.fromLogger(l) && l.indent > g.lines[b.first].indent {
+		if l := &g.lines[i]; l.role == plain && l.indent > g.lines[b.first].indent {
 			for ; i <= b.last && n < 6; i, n = i+1, n+1 {
 				add(&g.lines[i])
 			}

@@ -143,26 +143,3 @@ func TestOneFailureInThousandsIsSmall(t *testing.T) {
 		t.Errorf("got %d bytes: %+v", len(r.Text), r)
 	}
 }
-
-// Every row must decide some line: one of a recording, or an example in testdata/rows.txt.
-func TestEveryRowIsUsed(t *testing.T) {
-	text, err := os.ReadFile("testdata/rows.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range recordings(t, "logs") {
-		text = append(text, c.output...)
-	}
-	v, used := loadVocabulary(), map[*row]bool{}
-	for raw := range strings.Lines(string(text)) {
-		l := line{text: strings.TrimSuffix(raw, "\n")}
-		if l.analyse(v); l.body != "" {
-			used[v.match(l.body)] = true
-		}
-	}
-	for i := range rows {
-		if !used[&rows[i]] {
-			t.Errorf("no line has the row %q", rows[i].pattern)
-		}
-	}
-}

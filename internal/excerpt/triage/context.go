@@ -110,7 +110,7 @@ func (g *log) markFileLists() {
 		switch l := &g.lines[i]; {
 		case l.body == "":
 			under = under && g.lines[i-1].has(fileHeading)
-		case l.role == plain && !l.has(located) && namesFile(l.body):
+		case l.role == plain && namesFile(l.body):
 			l.traits |= fileHeading
 			under = true
 		case under && txt.IsDigit(l.body[0]) && (l.role == plain || l.role >= problem && l.role <= finding) && (l.indent > 0 || l.said > 0):

@@ -18,13 +18,13 @@ func (r *ranking) uncertainty(b *block) worth {
 	case b.kind == named, b.kind == reported && r.failed:
 	case b.kind == reported:
 		loss = 100
-	case b.kind == found && (head.indent == 0 || r.failed && (r.best >= found || b.first > r.lastPass)):
+	case b.kind == found && (head.indent == 0 || (r.best >= found || b.first > r.lastPass)):
 		loss = 40
 	case b.kind == relayed:
 		loss = 60
 	case b.kind == logged && r.failed && r.best >= logged:
 		loss = 60
-	case b.kind == logged && r.failed && b.first > r.lastPass && !r.fromLogger(head):
+	case b.kind == logged && b.first > r.lastPass:
 		loss = 150
 	case b.kind == logged && r.roles[passed]+r.roles[tally] == 0:
 		loss = 250
@@ -57,7 +57,7 @@ func (r *ranking) uncertainty(b *block) worth {
 
 // survived reports whether b is an error that keeps coming while tests go on passing.
 func (r *ranking) survived(b *block) bool {
-	return b.kind == reported && b.familyTotal >= 3 && b.first < r.lastPass && (r.best == named || !r.failed) && !r.lines[b.first].has(located)
+	return b.kind == reported && b.familyTotal >= 3 && b.first < r.lastPass && r.best == named && !r.lines[b.first].has(located)
 }
 
 func (r *ranking) penaltyOf(b *block) penalty {
@@ -72,7 +72,7 @@ func (r *ranking) penaltyOf(b *block) penalty {
 		return penalty{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
 	case b.sameFamily == 0: // the more failures there are, the less room for the details of each
 		return penalty{loss, loss, loss + worth(min(max(0, r.titles[1]-4)*15, 100))}
-	case b.kind > found && (b.kind != warned || !r.failed || r.best < logged):
+	case b.kind > found && (!r.failed || r.best < logged):
 		if b.sameCause > 0 && !r.lines[b.first].has(located) {
 			return penalty{dropped, dropped, dropped}
 		}

@@ -109,7 +109,7 @@ func (r *ranking) rankTallies() {
 		case l.role == subtotal:
 			r.raise(i, max(filler, detail-subtotals))
 			subtotals += 4
-		case l.has(failing) || l.has(troubled) && !r.common(l):
+		case l.has(failing) || l.has(troubled):
 			r.raise(i, max(filler, summary-failures))
 			failures += 30
 		default:
@@ -160,10 +160,10 @@ func (r *ranking) rankTables() {
 	}
 	for i := 0; i < len(r.lines); i++ {
 		l := &r.lines[i]
-		if l.role == figure || r.tables && l.has(measured) && l.has(heading) && !l.role.routine() {
+		if l.role == figure || r.tables && l.has(measured) && l.has(heading) {
 			r.raise(i, asked)
 		}
-		if !l.has(heading) || l.role.routine() || l.has(muted) || r.owner[i] <= found && !r.tables {
+		if !l.has(heading) || l.role.routine() || r.owner[i] <= found && !r.tables {
 			continue
 		}
 		if last, rows := r.tableAfter(i); rows >= 2 {

@@ -36,7 +36,7 @@ func (r *ranking) rankParent(at int, loss worth) {
 				r.raise(i, essential-loss-1)
 				return
 			}
-		case l.role != blank && !l.has(wordless) && !r.fromLogger(l) && l.indent < child.indent:
+		case l.role != blank && !r.fromLogger(l) && l.indent < child.indent:
 			if l.has(fileHeading) || child.has(located) && txt.IsDigit(child.body[0]) {
 				r.raise(i, essential-loss-1)
 			} else if !l.role.routine() {
@@ -50,7 +50,7 @@ func (r *ranking) rankParent(at int, loss worth) {
 // rankBanner keeps the heading of the step in which an error came, such as "TASK [deploy] *****".
 func (r *ranking) rankBanner(b *block, loss worth) {
 	for i := b.first - 1; i >= max(0, b.first-30) && r.follows(i+1) && r.lines[i].role != passed; i-- {
-		if l := &r.lines[i]; l.role == plain && !l.has(wordless) && isBanner(l.body) {
+		if l := &r.lines[i]; !l.has(wordless) && isBanner(l.body) {
 			r.raise(i, detail-60-loss)
 			return
 		}
@@ -58,14 +58,14 @@ func (r *ranking) rankBanner(b *block, loss worth) {
 }
 
 func isBanner(body string) bool {
-	return strings.HasPrefix(body, "==> ") || strings.HasSuffix(body, "****") || strings.HasSuffix(body, " ---") || strings.HasSuffix(body, "===")
+	return strings.HasPrefix(body, "==> ") || strings.HasSuffix(body, "****") || strings.HasSuffix(body, "===")
 }
 
 // rankLocations keeps a block's places in the project. Stacks run either way, so both ends count most.
 func (r *ranking) rankLocations(b *block, s penalty) {
 	var places []int
 	for i := b.first + 1; i <= b.last; i++ {
-		if l := &r.lines[i]; l.inProject() && !r.fromLogger(l) && !l.has(muted) && l.role != source {
+		if l := &r.lines[i]; l.inProject() {
 			places = append(places, i)
 		}
 	}
@@ -91,7 +91,7 @@ func (r *ranking) rankLocations(b *block, s penalty) {
 func (r *ranking) rankLocationAbove(at int, w worth) {
 	for i := at - 1; i >= max(0, at-8) && r.follows(i+1); i-- {
 		switch l := &r.lines[i]; {
-		case l.role.routine() || l.has(muted) || r.fromLogger(l) || l.role >= title && l.role <= finding:
+		case l.role.routine() || l.role >= title && l.role <= finding:
 			return
 		case l.inProject() && (l.has(terse) || l.role == frame):
 			r.raise(i, w)
@@ -121,7 +121,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 		switch {
 		case l.role == title:
 			r.raise(i, essential-s.head)
-		case repeated && !l.changed() && (l.has(located) || len(l.body) > 30):
+		case repeated && !l.changed() && len(l.body) > 30:
 			r.worths[i] = min(r.worths[i], filler)
 		case l.role.routine() || r.fromLogger(l) && l.level != errorLevel:
 			if l.indent > head.indent || !r.recognised() {
@@ -134,7 +134,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 			}
 		case r.states(l) && (statements < 8 || l.role != plain || l.changed() || l.has(compares)):
 			w := evidence - s.rest - statements*5
-			if l.role == problem && statements < 20 || statements < 3 && s.rest < dropped {
+			if l.role == problem || statements < 3 && s.rest < dropped {
 				w = essential - s.core - 20 - statements*10
 			}
 			if s.rest < dropped {
@@ -145,7 +145,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 		case !told && l.role == plain && !l.has(wordless) && s.rest < dropped:
 			r.raise(i, essential-s.core-40)
 			told = true
-		case l.role == source && l.body[0] == '>' || strings.HasPrefix(l.body, ">   "):
+		case l.body[0] == '>' || strings.HasPrefix(l.body, ">   "):
 			r.raise(i, evidence-s.rest-40)
 		default:
 			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
@@ -160,7 +160,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 // rankLeadIn keeps the lines just before a statement: the code that raised it, or a diff's context.
 func (r *ranking) rankLeadIn(b *block, at int, loss worth) {
 	for i, w := at-1, detail-80; i > b.first && i >= at-2; i, w = i-1, w-40 {
-		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) && !r.fromLogger(l) {
+		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) {
 			r.raise(i, w-loss)
 		}
 	}
@@ -216,8 +216,8 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == started && b.kind != named:
 			r.raise(i, max(w, detail)-loss)
 			return
-		case l.role == passed && head.role == stepFailed && r.roles[passed] < 20:
-		case l.role == passed || l.role == started || l.role == step || l.role == stepPassed || l.role == subtotal || l.has(muted) || l.has(listed) && b.kind == named:
+		case l.role == passed && r.roles[passed] < 20:
+		case l.role == passed || l.role == started || l.role == step || l.role == subtotal || l.has(muted) || l.has(listed) && b.kind == named:
 			return
 		case r.owner[i] <= found && (b.kind != relayed || r.worths[i] >= evidence):
 			return
@@ -228,7 +228,7 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == blank || l.has(wordless):
 			w -= fall / 4
 			continue
-		case l.inProject() && !r.fromLogger(l) && b.first-i <= 8:
+		case l.inProject() && b.first-i <= 8:
 			r.raise(i, max(w, detail)-loss)
 		case l.role.routine() || l.has(library) || (r.common(l) || r.fromLogger(l)) && b.kind != relayed && b.cause != 0:
 		default:

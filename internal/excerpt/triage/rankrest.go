@@ -10,7 +10,7 @@ func (r *ranking) rankRest() {
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		l := &r.lines[i]
 		switch {
-		case r.prints && r.printed(i), r.others && r.owner[i] >= hinted && !l.role.routine() && l.role != blank && !l.has(muted|listed) && !r.fromLogger(l):
+		case r.prints && r.printed(i), r.others && !l.role.routine() && l.role != blank && !l.has(muted|listed):
 			r.raise(i, asked)
 		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
@@ -28,7 +28,7 @@ func (r *ranking) rankRest() {
 // reportsAfterPasses reports whether lines[i] is in the account that a test runner gives once its
 // last test has passed, and outside any block that was recognised there.
 func (r *ranking) reportsAfterPasses(i int) bool {
-	return r.roles[passed] > 10 && i > r.lastPass && i < r.end && r.owner[i] > logged && !r.fromLogger(&r.lines[i]) && !r.common(&r.lines[i])
+	return r.roles[passed] > 10 && i > r.lastPass && i < r.end && r.owner[i] > logged && !r.common(&r.lines[i])
 }
 
 // rankData keeps both ends of whatever is not routine, for output that holds data and that the host
@@ -37,7 +37,7 @@ func (r *ranking) rankData() {
 	r.mixed = true
 	var data []int
 	for i := range r.lines {
-		if l := &r.lines[i]; !l.role.routine() && !l.has(muted) || i < 5 {
+		if l := &r.lines[i]; !l.role.routine() || i < 5 {
 			data = append(data, i)
 		}
 	}
@@ -56,9 +56,9 @@ func (r *ranking) printed(i int) bool {
 	case passed, started:
 		return r.roles[l.role] <= fewTests
 	case progress:
-		return !strings.Contains(l.body, "://") && !strings.HasPrefix(l.body, "Compiling ")
+		return !strings.HasPrefix(l.body, "Compiling ")
 	default:
-		return l.role != blank && !l.has(library)
+		return l.role != blank
 	}
 }
 
@@ -66,7 +66,7 @@ func (r *ranking) printed(i int) bool {
 // errors that were recognised may then be only the closing remarks.
 func (r *ranking) lacksLocation() (lacks bool) {
 	for i := range r.lines {
-		if l := &r.lines[i]; l.inProject() && !l.has(muted) && r.owner[i] != relayed {
+		if l := &r.lines[i]; l.inProject() && r.owner[i] != relayed {
 			if r.worths[i] >= needed {
 				return false
 			}

@@ -83,8 +83,7 @@ func (s *scanner) hasVerdict(verdict sense) bool {
 
 // isDiagnosis finds "file:line:column text" at the margin, whatever the text.
 func (s *scanner) isDiagnosis() bool {
-	return s.indent == 0 && s.said > 0 && matchStart(":%", s.body[s.locationEnd:]) > 0 && len(s.message()) > 10 && !strings.Contains(s.body, " 0x") &&
-		!strings.HasPrefix(s.message(), "in ")
+	return s.indent == 0 && s.said > 0 && matchStart(":%", s.body[s.locationEnd:]) > 0 && len(s.message()) > 10
 }
 
 // isProgressBar finds "[ 50%] ...", "[3/80] ..." and rows of dots.
@@ -94,7 +93,7 @@ func (s *scanner) isProgressBar() bool {
 		b = strings.TrimLeft(b[1:], " ")
 		return !s.has(troubled) && (matchStart("%/%]", b) > 0 || strings.HasPrefix(strings.TrimLeft(b, "0123456789"), "%]"))
 	}
-	return strings.HasSuffix(b, "%]") || len(b) > 10 && strings.HasPrefix(b, ".....") || s.has(measured) && strings.Contains(b, "%|")
+	return strings.HasSuffix(b, "%]") || len(b) > 10 && strings.HasPrefix(b, ".....") || strings.Contains(b, "%|")
 }
 
 // isSource finds quoted code by its gutter, "12 | code" or "> 12 | code", and the marks under it.

@@ -14,8 +14,7 @@ const (
 	sigNamed    = sigTerms + int(cueSources)*int(termKinds) // for each cueSource: it names the piece's declaration
 	sigPointed  = sigNamed + int(cueSources)                // for each lineSource: it gives a line of the piece
 	sigNear     = sigPointed + int(lineSources)             // for each lineSource: it gives a line nearby
-	sigSameDecl = sigNear + int(lineSources)                // some line of the piece's declaration was given
-	sigNameSaid = sigSameDecl + 1                           // the words in that declaration's name were said
+	sigNameSaid = sigNear + int(lineSources)                // the words in its declaration's name were said
 	sigShape    = sigNameSaid + 1                           // the signals from here on need no conversation
 )
 
@@ -141,12 +140,6 @@ func (d *document) scorePlaces(all []signals, places []place) {
 			away := max(0, d.pieces[i].First-p.Last, p.First-d.pieces[i].Last)
 			all[i].raise(sigPointed+int(p.lineSource), weight*oneIf(away == 0))
 			all[i].raise(sigNear+int(p.lineSource), weight*(1-float32(away)/near))
-		}
-		if owner := d.pieces[d.pieceAt(p.First)].owner; owner >= 0 && p.lineSource != byRead {
-			s := d.decls[owner].Span
-			for i, to := d.piecesOf(s); i < to; i++ {
-				all[i].raise(sigSameDecl, weight*dilution(s))
-			}
 		}
 	}
 }

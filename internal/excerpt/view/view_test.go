@@ -250,3 +250,15 @@ func FuzzView(f *testing.F) {
 		answer(t, Question{Query: prompt, Files: []File{{Path: req.Path, Source: req.Source}}})
 	})
 }
+
+// With equal weights, the many functions that share words with the other file take all the room.
+func TestWhatTheModelNamedOutranksWhatItLastRead(t *testing.T) {
+	var other strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&other, "%s(\"slot %%d of mark%s is over\")\n", stepName(i), letters(i))
+	}
+	c := talk().Prompt(strings.Repeat("Go on with the work. ", 60)).Say("The message comes from `mark"+letters(141)+"`.").Read("/src/app/other.go", other.String())
+	if r := checkedView(t, request(storePath, goSource(150), c)); !excerpt.Covers(r.Shown, stepSpan(141)) {
+		t.Errorf("shown = %v", r.Shown)
+	}
+}

@@ -16,7 +16,6 @@ var weights = signals{
 	sigPointed: 0.67, 0.25, 0.25, 0.25, // bySpeech, byFailure, bySearch, byRead
 	sigNear: 1.22, 0.28, 0.26, 0.25,
 
-	sigSameDecl: 0.25,
 	sigNameSaid: 1.03,
 	sigImports:  0.82,
 	sigLast:     0.84,
