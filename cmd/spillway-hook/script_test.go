@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
@@ -31,12 +32,13 @@ func TestScripts(t *testing.T) {
 	testbed.Build(t, "cmd/spillway-mcp")
 	bin := filepath.Dir(testbed.Build(t, "cmd/spillway-hook"))
 	data, _ := filepath.Abs("testdata")
+	model := gputest.StartFake(t, gputest.Script{})
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Cd = filepath.Join(env.WorkDir, "app")
-			env.Vars = append(env.Vars, "PATH="+bin+":"+os.Getenv("PATH"), "HOME="+home, "TMPDIR="+env.WorkDir+"/tmp", "DATA="+data,
+			env.Vars = append(env.Vars, "PATH="+bin+":"+os.Getenv("PATH"), "HOME="+home, "TMPDIR="+env.WorkDir+"/tmp", "DATA="+data, "MODEL="+model.URL,
 				"UID="+strconv.Itoa(os.Getuid()), "CLAUDE_PROJECT_DIR="+env.Cd, "CLAUDE_ENV_FILE="+home+"/env.sh", "SPILLWAY_LOCAL_ENABLED=false")
 			for _, dir := range []string{env.Cd, home, env.Getenv("TMPDIR")} {
 				if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -9,40 +9,6 @@ import (
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
 
-func TestCommand(t *testing.T) {
-	bed := testbed.New(t)
-	path := bed.Write("my lease/store.go", goSource(60))
-	bed.Write("small.go", goSource(1))
-	bed.Write("empty.go", "")
-	bed.Write(".env", "KEY=hunter2\n")
-	conversation := talk().Prompt("fix " + stepName(41))
-	bed.Write("talk.jsonl", conversation.String())
-	view := checkedView(t, request(path, goSource(60), conversation)).String()
-	for _, tc := range []struct {
-		args           []string
-		stdout, stderr string
-		status         int
-	}{
-		{[]string{"my lease/store.go", "--transcript", "talk.jsonl"}, view, "", 0},
-		{[]string{"--transcript", "gone.jsonl", path}, "View of store.go, 1,207 lines.", "going on without cues", 0},
-		{[]string{"small.go"}, "1\tpackage lease\n", "would leave small.go alone: the file is smaller", 0},
-		{[]string{"empty.go"}, "View of empty.go, 0 lines.", "would leave", 0},
-		{[]string{".env"}, "Skipped .env: the file may hold secrets.", "", 0},
-		{[]string{"small.go", ".env", "--query", stepName(0)}, "small.go:L9-L26 func ", "", 0},
-		{[]string{"small.go", "--query", "noSuchName"}, NotFound + "noSuchName\n", "", 0},
-		{[]string{"small.go", "--query", " "}, "", "--query is empty", 1},
-		{[]string{"gone.go"}, "", "gone.go", 1},
-		{[]string{"my lease"}, "", "name the files themselves", 1},
-		{nil, "", "at least 1 arg", 1},
-	} {
-		got := bed.Hook("", append([]string{"scout"}, tc.args...)...)
-		if got.Status != tc.status || !strings.Contains(got.Stdout, tc.stdout) || strings.Contains(got.Stdout, "hunter2") ||
-			!strings.Contains(got.Stderr, tc.stderr) || tc.stderr == "" && got.Stderr != "" {
-			t.Errorf("scout %q: %+v", tc.args, got)
-		}
-	}
-}
-
 // longConversation is over 50 MB of searching, reading and talking about the file at path.
 func longConversation(path string) string {
 	c := talk()

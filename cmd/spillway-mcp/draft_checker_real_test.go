@@ -1,6 +1,6 @@
 //go:build real && unix
 
-package draft_test
+package main
 
 import (
 	"os"

@@ -1,4 +1,4 @@
-package tools_test
+package main
 
 import (
 	"path/filepath"

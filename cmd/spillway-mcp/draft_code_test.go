@@ -1,6 +1,6 @@
 //go:build unix
 
-package draft_test
+package main
 
 import (
 	"testing"

@@ -1,6 +1,6 @@
 //go:build real && unix
 
-package tools_test
+package main
 
 import (
 	"strings"

@@ -1,6 +1,6 @@
 //go:build unix
 
-package tools_test
+package main
 
 import (
 	"strings"
