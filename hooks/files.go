@@ -30,7 +30,7 @@ type Files interface {
 // A File is open for reading.
 type File struct {
 	*io.SectionReader
-	Close func() error
+	io.Closer
 }
 
 // start returns up to the first n bytes.
@@ -52,7 +52,7 @@ func (Disk) Open(path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return File{io.NewSectionReader(f, 0, info.Size()), f.Close}, nil
+	return File{io.NewSectionReader(f, 0, info.Size()), f}, nil
 }
 
 // Name implements Files.
@@ -89,7 +89,7 @@ func (m Memory) Open(path string) (File, error) {
 	if !ok {
 		return File{}, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
-	return File{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), func() error { return nil }}, nil
+	return File{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), io.NopCloser(nil)}, nil
 }
 
 // Name implements Files.

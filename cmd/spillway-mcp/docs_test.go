@@ -32,7 +32,7 @@ func TestTheReferenceMatchesTheSchemas(t *testing.T) {
 	if *updateDocs {
 		err = os.WriteFile(path, []byte(want), 0o644)
 	} else if want != string(page) {
-		err = fmt.Errorf("%s is out of date; run: go test ./internal/tools -run Reference -update-docs", path)
+		err = fmt.Errorf("%s is out of date; run: go test ./cmd/spillway-mcp -run Reference -update-docs", path)
 	}
 	if err != nil {
 		t.Error(err)

@@ -36,6 +36,7 @@ func estimateTokens(chars int64) TokenEstimate {
 
 func (e TokenEstimate) String() string { return txt.Short(e.Low) + " to " + txt.Short(e.High) }
 
+// TokenMethod says how a TokenEstimate is made.
 const TokenMethod = "an estimate, at 2.1 to 2.8 characters a token"
 
 // signed is short with a plus sign on a gain.
@@ -46,6 +47,7 @@ func signed(n int64) string {
 	return txt.Short(n)
 }
 
+// Share is part over whole, or 0 of nothing.
 func Share[N int | int64 | float64](part, whole N) float64 {
 	if whole == 0 {
 		return 0
@@ -53,6 +55,7 @@ func Share[N int | int64 | float64](part, whole N) float64 {
 	return float64(part) / float64(whole)
 }
 
+// Percent writes a share with one decimal.
 func Percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
 
 // WriteJSON writes a report as indented JSON in which no character can steer a terminal.

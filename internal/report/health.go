@@ -154,6 +154,7 @@ func (c *checker) weigh(result transcript.ToolResult, step int) {
 	c.Heaviest = c.Heaviest[:min(len(c.Heaviest), heaviestKept)]
 }
 
+// UnknownTool names the tool of a result whose call is not in the transcript.
 const UnknownTool = "(unknown)"
 
 func (c *checker) judge() {

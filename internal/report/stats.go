@@ -42,6 +42,7 @@ func (t *Tally) add(e ledger.Entry) {
 	t.Net = t.Host - t.Shown - t.Fetched
 }
 
+// One counts something if it is so.
 func One(yes bool) int {
 	if yes {
 		return 1

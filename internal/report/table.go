@@ -8,6 +8,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/txt"
 )
 
+// The widths of a table's first and last columns.
 const (
 	NameWidth = 24
 	barWidth  = 12
@@ -27,6 +28,7 @@ type tableRow struct {
 	bar     int64
 }
 
+// Add appends a row.
 func (t *Table) Add(name string, bar int64, figures ...string) {
 	t.rows = append(t.rows, tableRow{name, figures, bar})
 }
