@@ -33,8 +33,10 @@ func (p *Policy) keys() []key {
 		{"hooks.backoff_after", anywhere, integer{&p.Hooks.BackoffAfter, 0, 1000}, ""},
 		{"hooks.polling", onlyFalse, boolean{&p.Hooks.Polling}, ""},
 
+		{"hooks.handover", onlyFalse, boolean{&p.Hooks.Handover}, ""},
 		{"bash.enabled", onlyFalse, boolean{&p.Bash.Enabled}, ""},
 		{"bash.min_lines", anywhere, integer{&p.Bash.MinLines, 1, most}, ""},
+		{"bash.min_chars", anywhere, integer{&p.Bash.MinChars, 0, most}, ""},
 		{"bash.max_chars", anywhere, integer{&p.Bash.MaxChars, 1000, 29_000}, ""},
 		{"bash.always", anywhere, list{&p.Bash.Always, nil}, ""},
 		{"bash.never", anywhere, list{&p.Bash.Never, nil}, ""},
@@ -54,6 +56,7 @@ func (p *Policy) keys() []key {
 		{"local.api_key", userOnly, text{&p.Local.APIKey, nil}, ""},
 		{"local.model", userOnly, text{&p.Local.Model, nil}, "LOCAL_LLM_MODEL"},
 		{"local.load_model", userOnly, text{&p.Local.LoadModel, nil}, "LOCAL_OLLAMA_MODEL"},
+		{"local.embed_model", userOnly, text{&p.Local.EmbedModel, nil}, ""},
 		{"local.allow_load", onlyFalse, boolean{&p.Local.AllowLoad}, ""},
 		{"local.preset", userOnly, text{&p.Local.Preset, checkPreset}, "LOCAL_GPU_PROFILE"},
 		{"local.keep_alive", userOnly, duration{&p.Local.KeepAlive, 0, 0}, ""},

@@ -34,12 +34,15 @@ type Hooks struct {
 	BackoffAfter int
 	// Polling turns on the refusal of repeated Reads of a running task's unchanged output.
 	Polling bool
+	// Handover turns on the record that follows a compaction.
+	Handover bool
 }
 
 // Bash says when command output becomes a digest.
 type Bash struct {
 	Enabled  bool
 	MinLines int // output with no more lines is left alone, unless they are huge
+	MinChars int // so is shorter output, if the host shows it whole
 	MaxChars int // the cap on a digest
 	// Always and Never list commands by their leading words, with * for any text. Never wins.
 	Always, Never []string
@@ -68,6 +71,7 @@ type Local struct {
 	APIKey         string
 	Model          string // preferred model; empty or "auto": any that is loaded
 	LoadModel      string // what to load when nothing is; empty: Model, or else the preset's
+	EmbedModel     string // what ranks the scout's matches; empty: the preset's, or any embedding model that is there
 	AllowLoad      bool   // whether an MCP tool may load a model
 	Preset         string // one of the Preset constants
 	KeepAlive      time.Duration
@@ -133,8 +137,8 @@ type IDE struct {
 // Default returns the policy that holds with no file and no variable.
 func Default() Policy {
 	return Policy{
-		Hooks: Hooks{Enabled: true, BackoffAfter: 3, Polling: true},
-		Bash:  Bash{Enabled: true, MinLines: 40, MaxChars: 8000},
+		Hooks: Hooks{Enabled: true, BackoffAfter: 3, Polling: true, Handover: true},
+		Bash:  Bash{Enabled: true, MinLines: 40, MinChars: 4000, MaxChars: 8000},
 		Read:  Read{Enabled: true, MinBytes: 16 << 10, MaxPercent: 35},
 		Saved: Saved{MaxAge: 72 * time.Hour, MaxMegabytes: 1024},
 		Local: Local{

@@ -19,6 +19,12 @@ type Question struct {
 	MaxSpans int
 }
 
+// An Embedder gives a vector of length 1 for a query and for each text, in order. After an error
+// the caller goes on with what the rules chose.
+type Embedder interface {
+	Embed(ctx context.Context, query string, texts []string) (ofQuery []float32, ofTexts [][]float32, err error)
+}
+
 // A Picker chooses lines; it never supplies text. The spans it returns hold only lines that were
 // offered. After an error the caller goes on with what the rules chose.
 type Picker interface {

@@ -10,16 +10,18 @@ const Version = 1
 type Entry struct {
 	Version int       `json:"v"`
 	Time    time.Time `json:"time"`
+	Host    string    `json:"host,omitempty"`    // such as "copilot"; empty for Claude Code
 	Project string    `json:"project,omitempty"` // the project's folder
 	Session string    `json:"session,omitempty"`
 	Agent   string    `json:"agent,omitempty"` // empty for the main agent
 
-	Saving  *Saving  `json:"saving,omitempty"`
-	Fetch   *Fetch   `json:"fetch,omitempty"`
-	Backoff *Backoff `json:"backoff,omitempty"`
-	Fault   *Fault   `json:"fault,omitempty"`
-	GPU     *GPU     `json:"gpu,omitempty"`
-	Cloud   *Cloud   `json:"cloud,omitempty"`
+	Saving     *Saving     `json:"saving,omitempty"`
+	Fetch      *Fetch      `json:"fetch,omitempty"`
+	Compaction *Compaction `json:"compaction,omitempty"`
+	Backoff    *Backoff    `json:"backoff,omitempty"`
+	Fault      *Fault      `json:"fault,omitempty"`
+	GPU        *GPU        `json:"gpu,omitempty"`
+	Cloud      *Cloud      `json:"cloud,omitempty"`
 }
 
 // A Kind is a way in which Spillway changes what the model is shown.
@@ -53,6 +55,13 @@ type Fetch struct {
 	Kind  Kind `json:"kind"` // of the excerpt
 	Chars int  `json:"chars"`
 	Whole bool `json:"whole,omitempty"` // a whole Read or a rerun, not a slice or a search
+}
+
+// A Compaction is the host's replacing of a conversation with a summary. Any saving is the host's.
+type Compaction struct {
+	Tokens int64 `json:"tokens,omitempty"` // in the context just before, if known
+	Record int   `json:"record"`           // the characters that Spillway added after it
+	Budget int64 `json:"budget,omitempty"` // the size at which a setting had the host compact, if one did
 }
 
 // A Backoff records that an agent stopped getting one kind of excerpt, which it kept undoing.
