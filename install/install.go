@@ -23,7 +23,9 @@ type Options struct {
 	AllowOverlap bool // confirms the present overlaps: see [Overlap]
 	Skill        bool
 	Cloud        Reach
-	AgyRules     bool // the read-only git commands, in agy's own settings
+	// Budget is the size at which Claude Code is to compact, as the user wrote it, or "".
+	Budget   string
+	AgyRules bool // the read-only git commands, in agy's own settings
 }
 
 func (o Options) check() error {
@@ -35,7 +37,7 @@ func (o Options) check() error {
 
 // settle chooses the scope when none is given, and says whether the plugin does the registering.
 func (o Options) settle(env Env) (scope settings.Scope, byPlugin bool) {
-	if extra := o.AllowOverlap || o.Skill || o.Cloud != "" || o.AgyRules; o.Scope != "" || !extra {
+	if extra := o.AllowOverlap || o.Budget != "" || o.Skill || o.Cloud != "" || o.AgyRules; o.Scope != "" || !extra {
 		return cmp.Or(o.Scope, settings.Project), false
 	}
 	if scopes := Registered(env); len(scopes) > 0 {
@@ -60,6 +62,9 @@ func Install(env Env, o Options) (*Plan, error) {
 		return nil, err
 	}
 	var byPlugin bool
+	if err := p.setBudget(o.Scope, o.Budget); err != nil {
+		return nil, err
+	}
 	if o.Scope, byPlugin = o.settle(env); byPlugin {
 		p.noteOverlaps(settings.Load(env.Getenv, env.Project), o.AllowOverlap)
 		p.notef("The Spillway plugin provides the hooks, the server and the skill, so they are not added to your settings.")
@@ -179,7 +184,7 @@ func Uninstall(env Env, o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(p.setHooks(d, nil), p.dropServers(list, o.Scope, "")); err != nil {
+	if err := errors.Join(p.setHooks(d, nil), p.dropServers(list, o.Scope, ""), p.restoreBudget(o.Scope)); err != nil {
 		return nil, err
 	}
 	var elsewhere []settings.Scope

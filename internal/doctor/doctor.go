@@ -64,7 +64,7 @@ func installationLayers() []layer {
 // Examine checks everything. It changes no registration, but undoes what [Recover] does.
 func Examine(ctx context.Context, env install.Env, now time.Time) Report {
 	return run(ctx, env, now, slices.Concat([]layer{{"Claude Code", checkHost}}, installationLayers(), []layer{
-		{"policy", checkPolicy}, {"folders", checkFolders}, {"exit trap", checkTrap}, {"hook errors", checkFaults},
+		{"policy", checkPolicy}, {"budget", checkBudget}, {"folders", checkFolders}, {"exit trap", checkTrap}, {"hook errors", checkFaults},
 		{"GPU", checkGPU}, {"agy", checkAgy}, {"recovery", checkInterrupted},
 	}))
 }

@@ -1,0 +1,5 @@
+package doctor
+
+import "context"
+
+func checkBudget(context.Context, subject) []Finding { return nil }
