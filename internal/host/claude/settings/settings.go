@@ -39,6 +39,7 @@ type Settings struct {
 	getenv   func(string) string
 	projects []string // the first is the one asked about
 	args     arguments
+	obeyed   []*jsonfile.Document // weakest first
 	limits   limits
 	plugins  map[string]bool
 	reads    []pathRule
@@ -122,6 +123,7 @@ func (s *Settings) addPaths(paths *[]string, list gjson.Result, base string) {
 
 // addGrants takes the rest of a file that the host obeys.
 func (s *Settings) addGrants(d *jsonfile.Document, from source) {
+	s.obeyed = append(s.obeyed, d)
 	s.addSandboxGrants(d, from)
 	s.limits.setting = cmp.Or(int(d.Get("bashOutputMaxChars").Num), s.limits.setting)
 	s.addPaths(&s.AdditionalDirs, d.Get("permissions", "additionalDirectories"), s.start())
