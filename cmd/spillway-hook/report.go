@@ -20,7 +20,8 @@ func (w world) statsCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "stats [FILE]",
 		Short: "Show what Spillway saved, less what the model fetched back",
-		Long: "Savings are measured against what Claude Code would really have shown, so the net can be negative.\n" +
+		Long: "Savings are measured against what the host would really have shown, and are charged for all that Spillway\n" +
+			"adds, so the net can be negative. What a budget saves is not in it.\n" +
 			"With --html or --json, FILE takes the report in place of standard output.",
 		Example: "spillway-hook stats --days 7 --project .\nspillway-hook stats --html savings.html",
 		Args:    cobra.MaximumNArgs(1),

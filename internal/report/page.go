@@ -63,6 +63,7 @@ func (s Stats) WriteHTML(w io.Writer) error {
 		p.totals(s)
 		p.dayChart(s.Days)
 		p.table(tallyTable("Kind", s.Kinds))
+		p.table(tallyTable("Host", s.Hosts))
 		p.table(tallyTable("Project", s.Projects))
 		p.table(tallyTable("Day", newestFirst(s.Days)))
 	}
@@ -71,8 +72,8 @@ func (s Stats) WriteHTML(w io.Writer) error {
 		p.put(`<dt>%s</dt><dd>%s</dd>`, f.label, f.text)
 	}
 	p.put(`</dl></section>
-<p class="note">“Host” is what Claude Code would have shown after its own cuts. Net is host less shown and
-fetched. It counts only the results that Spillway changed, and it is not a claim about a bill.</p>
+<p class="note">“Before” is what the host, such as Claude Code, would have shown after its own cuts. Net is
+that less shown and fetched. It counts only the results that Spillway changed, and it is not a claim about a bill.</p>
 </main>
 </html>`)
 	_, err := io.WriteString(w, p.out.String())
@@ -83,11 +84,19 @@ func (p *page) totals(s Stats) {
 	const card = `<div><dt>%s</dt><dd class="figure %s">%s</dd><dd class="note">%s</dd></div>`
 	t := s.Total
 	p.put(`<dl class="totals">`)
-	p.put(card, "Host would have shown", "", txt.Short(t.Host), "after Claude Code's own cuts")
-	p.put(card, "Shown with Spillway", "", txt.Short(t.Shown), "its own notes included")
+	p.put(card, s.subject()+" would have shown", "", txt.Short(t.Host), "after its own cuts")
+	p.put(card, "Shown with Spillway", "", txt.Short(t.Shown), t.costNote())
 	p.put(card, "Fetched afterwards", "", txt.Short(t.Fetched), t.fetchNote())
 	p.put(card, "Net saved", signClass(t.Net), signed(t.Net), t.netNote())
 	p.put(`</dl><p class="note">About %s tokens: %s.</p>`, s.NetTokens, TokenMethod)
+}
+
+func (t Tally) costNote() string {
+	note := "with " + txt.Short(t.Fixed) + " of fixed cost"
+	if t.Compactions > 0 {
+		note += " and " + txt.Short(t.Records) + " of records"
+	}
+	return note
 }
 
 func signClass(n int64) string {
@@ -107,11 +116,11 @@ func (p *page) dayChart(days []Row) {
 	}
 	top = roundUp(top)
 	p.put(`<section><h2>Day by day</h2>
-<p class="legend"><span><i class="host"></i>host</span> <span><i class="shown"></i>shown</span> <span><i class="fetched"></i>fetched afterwards</span></p>
+<p class="legend"><span><i class="host"></i>before</span> <span><i class="shown"></i>shown</span> <span><i class="fetched"></i>fetched afterwards</span></p>
 <div class="chart" role="img" aria-label="Characters on each day. The table of days has the same figures.">
 <div class="scale"><span>%s</span><span>%s</span><span>0</span></div><div class="plot">`, txt.Short(top), txt.Short(top/2))
 	for _, d := range days {
-		p.put(`<div class="day" title="%s: host %s, shown %s, fetched %s, net %s"><div><i class="host" style="height:%.2f%%"></i></div>`+
+		p.put(`<div class="day" title="%s: before %s, shown %s, fetched %s, net %s"><div><i class="host" style="height:%.2f%%"></i></div>`+
 			`<div><i class="fetched" style="height:%.2f%%"></i><i class="shown" style="height:%.2f%%"></i></div></div>`,
 			d.Name, txt.Short(d.Host), txt.Short(d.Shown), txt.Short(d.Fetched), signed(d.Net),
 			100*Share(d.Host, top), 100*Share(d.Fetched, top), 100*Share(d.Shown, top))

@@ -31,8 +31,9 @@ const inspector = `<!doctype html><pre id="found"></pre>
     names: all("tbody th").map(e => e.textContent),
     foreign: all("script, img, link, a, iframe").length,
     hostBars: all(".plot i.host").map(e => box(e).height).filter(h => h > 0),
-    lossEnd: box(all("table")[1].querySelector("i.loss")).right,
-    gainStart: box(all("table")[1].querySelector("i.gain")).left,
+    lossEnd: box(all("table")[2].querySelector("i.loss")).right,
+    gainStart: box(all("table")[2].querySelector("i.gain")).left,
+    narrowestName: Math.min(...[...phone.querySelectorAll("tbody th")].map(e => box(e).width)),
     overflow: phone.scrollWidth - phone.clientWidth,
   })
 }</script>`
@@ -83,6 +84,9 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	if found.Get("overflow").Int() > 0 {
 		t.Errorf("the page is wider than a phone: %s", found)
+	}
+	if found.Get("narrowestName").Float() < 200 {
+		t.Errorf("names are squeezed on a phone: %s", found)
 	}
 	for path := range others.Range {
 		t.Errorf("the page loaded %s", path)

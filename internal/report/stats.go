@@ -13,9 +13,14 @@ import (
 // A Tally sums what Spillway did to some results.
 type Tally struct {
 	Results int `json:"results"`
-	// Host is what Claude Code would have shown, which for a long output is far less than all of it.
+	// Host is what the host would have shown, which for a long output is far less than all of it.
 	Host  int64 `json:"host_chars"`
 	Shown int64 `json:"shown_chars"`
+	// Fixed is the part of Shown that every conversation pays: the opening note and the MCP server.
+	Fixed int64 `json:"fixed_chars"`
+	// Records is the part of Shown that followed the Compactions.
+	Records     int64 `json:"record_chars"`
+	Compactions int   `json:"compactions"`
 	// Fetched is what the model went back for afterwards.
 	Fetched int64 `json:"fetched_chars"`
 	// Net is Host less Shown and Fetched. It is negative where Spillway added to the context.
@@ -31,8 +36,17 @@ func (t *Tally) add(e ledger.Entry) {
 	if s := e.Saving; s != nil {
 		t.Host += int64(s.Host)
 		t.Shown += int64(s.Shown)
-		t.Results += One(s.Kind != ledger.Note)
 		t.Rescued += One(s.Rescued)
+		if s.Kind == ledger.Note {
+			t.Fixed += int64(s.Shown)
+		} else {
+			t.Results++
+		}
+	}
+	if c := e.Compaction; c != nil {
+		t.Shown += int64(c.Record)
+		t.Records += int64(c.Record)
+		t.Compactions++
 	}
 	if f := e.Fetch; f != nil {
 		t.Fetched += int64(f.Chars)
@@ -50,7 +64,7 @@ func One(yes bool) int {
 	return 0
 }
 
-// A Row is the tally of one day, project or kind.
+// A Row is the tally of one day, project, host or kind.
 type Row struct {
 	Name string `json:"name"`
 	Tally
@@ -71,7 +85,9 @@ type Stats struct {
 	Conversations int           `json:"conversations"`
 	Days          []Row         `json:"days"`     // oldest first
 	Projects      []Row         `json:"projects"` // largest net first
+	Hosts         []Row         `json:"hosts"`
 	Kinds         []Row         `json:"kinds"`
+	Budget        BudgetUse     `json:"budget"`
 	Backoffs      []Backoff     `json:"backoffs"`
 	Faults        int           `json:"hook_errors"`
 	GPU           GPUUse        `json:"gpu"`
@@ -90,18 +106,20 @@ func Sum(stateDir string, only Filter, cloud policy.Cloud, now time.Time) (Stats
 	if err := s.Cloud.readQuota(stateDir, cloud, now); err != nil {
 		return s, err
 	}
-	days, projects, kinds := rows{}, rows{}, rows{}
+	days, projects, hosts, kinds := rows{}, rows{}, rows{}, rows{}
 	sessions := map[string]bool{}
 	err := ledger.In(stateDir).Scan(only.Since, func(e ledger.Entry) {
 		if only.Project != "" && e.Project != only.Project || only.Session != "" && e.Session != only.Session {
 			return
 		}
 		switch {
-		case e.Saving != nil, e.Fetch != nil:
+		case e.Saving != nil, e.Fetch != nil, e.Compaction != nil:
 			s.Total.add(e)
+			s.Budget.add(e.Compaction)
 			days.add(e.Time.In(zone).Format(time.DateOnly), e)
 			projects.add(cmp.Or(e.Project, "(unknown)"), e)
-			kinds.add(string(kindOf(e)), e)
+			hosts.add(cmp.Or(e.Host, defaultHost), e)
+			kinds.add(kindOf(e), e)
 			sessions[e.Session] = true
 		case e.Backoff != nil:
 			s.Backoffs = append(s.Backoffs, Backoff{e.Time.In(zone), e.Backoff.Kind, e.Project, e.Session})
@@ -113,16 +131,25 @@ func Sum(stateDir string, only Filter, cloud policy.Cloud, now time.Time) (Stats
 			s.Cloud.add(e.Cloud)
 		}
 	})
+	delete(sessions, "") // the MCP server may not know its conversation
 	s.NetTokens, s.Conversations = estimateTokens(s.Total.Net), len(sessions)
-	s.Days, s.Projects, s.Kinds = days.byName(), projects.byNet(), kinds.byNet()
+	s.Days, s.Projects, s.Hosts, s.Kinds = days.byName(), projects.byNet(), hosts.byNet(), kinds.byNet()
 	return s, err
 }
 
-func kindOf(e ledger.Entry) ledger.Kind {
-	if e.Saving != nil {
-		return e.Saving.Kind
+// defaultHost is the name of the host whose entries name none.
+const defaultHost = "claude"
+
+func kindOf(e ledger.Entry) string {
+	switch {
+	case e.Compaction != nil:
+		return "record"
+	case e.Saving == nil:
+		return string(e.Fetch.Kind)
+	case e.Saving.Kind == ledger.Note && e.Saving.Family == "server":
+		return "server"
 	}
-	return e.Fetch.Kind
+	return string(e.Saving.Kind)
 }
 
 type rows map[string]Tally

@@ -82,7 +82,7 @@ func wantAll(t *testing.T, got string, wants ...string) {
 
 func TestSumCreditsOnlyWhatTheHostWouldHaveShown(t *testing.T) {
 	s := sum(t, sampleState(t, "/web"), Filter{})
-	want := Tally{Results: 2, Host: 40_000, Shown: 10_000, Fetched: 31_000, Net: -1000, Fetches: 2, Undone: 1, Rescued: 1}
+	want := Tally{Results: 2, Host: 40_000, Shown: 10_000, Fixed: 400, Fetched: 31_000, Net: -1000, Fetches: 2, Undone: 1, Rescued: 1}
 	if s.Total != want || s.NetTokens != (TokenEstimate{-476, -357}) || s.Conversations != 2 {
 		t.Errorf("got %+v", s)
 	}
@@ -93,6 +93,33 @@ func TestSumCreditsOnlyWhatTheHostWouldHaveShown(t *testing.T) {
 	wantAll(t, s.Text(), "Net saved -1,000 a loss", "an estimate, at 2.1 to 2.8", "-9k ░░░░░░░", "+8k ██████", "1 failure shown",
 		"backed off 1 time. Last on 2026-03-10 in /web", "2 requests, 1 from hooks: 1 answered, 1 too late, 0 failed. 3.5s",
 		"1 call, 1 successful, for 6 units. Quota left: 234 of 240", "claude pool is locked until Mar 10 13:00", "1 hook error")
+}
+
+func TestRecordsAndFixedCostsAreChargedAndABudgetIsNotCredited(t *testing.T) {
+	state := t.TempDir()
+	record(t, state,
+		ledger.Entry{Session: "a", Saving: &ledger.Saving{Kind: ledger.Note, Shown: 400}},
+		ledger.Entry{Saving: &ledger.Saving{Kind: ledger.Note, Family: "server", Shown: 600}},
+		ledger.Entry{Session: "a", Compaction: &ledger.Compaction{Tokens: 201_000, Record: 12_000, Budget: 200_000}},
+		ledger.Entry{Session: "a", Compaction: &ledger.Compaction{Tokens: 90_000, Record: 9000}},
+		ledger.Entry{Session: "b", Host: "copilot", Saving: &ledger.Saving{Kind: ledger.View, Host: 30_000, Shown: 5000}},
+	)
+	s := sum(t, state, Filter{})
+	want := Tally{Results: 1, Host: 30_000, Shown: 27_000, Fixed: 1000, Records: 21_000, Compactions: 2, Net: 3000}
+	if s.Total != want || s.Budget != (BudgetUse{1, 200_000, 201_000}) || s.Conversations != 2 {
+		t.Errorf("got %+v", s)
+	}
+	if got := nets(s.Hosts) + nets(s.Kinds); got != "copilot=25000 claude=-22000 view=25000 note=-400 server=-600 record=-21000 " {
+		t.Errorf("got %s", got)
+	}
+	var page strings.Builder
+	if err := s.WriteHTML(&page); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, s.Text(), "The host would have shown 30,000", "fixed cost 1,000", "records 21,000 after 2 compactions",
+		"copilot 1 30k 5k 0 +25k", "1 compaction under a budget", "due to Claude Code's own setting, and is not in the net")
+	wantAll(t, page.String(), "1k of fixed cost and 21k of records", ">copilot<", "1 compaction under a budget")
+	wantAll(t, Statusline(ledger.In(state), "a", noon()), "-21.4k chars net · 2 compactions (records cost 21k)")
 }
 
 func TestFilter(t *testing.T) {
@@ -129,7 +156,7 @@ func TestLongTablesStillAddUp(t *testing.T) {
 
 func TestLedgerTextStaysText(t *testing.T) {
 	state := sampleState(t, hostile)
-	record(t, state, ledger.Entry{Saving: &ledger.Saving{Kind: "\x1b<img>"}})
+	record(t, state, ledger.Entry{Host: hostile, Saving: &ledger.Saving{Kind: "\x1b<img>"}})
 	s := sum(t, state, Filter{})
 	var page, data strings.Builder
 	if s.WriteHTML(&page) != nil || WriteJSON(&data, s) != nil {
@@ -140,7 +167,7 @@ func TestLedgerTextStaysText(t *testing.T) {
 			t.Errorf("not plain text: %q", out)
 		}
 	}
-	if got := page.String(); strings.Contains(got, "<img") || strings.Contains(got, "<script") || strings.Count(got, "</table>") != 3 {
+	if got := page.String(); strings.Contains(got, "<img") || strings.Contains(got, "<script") || strings.Count(got, "</table>") != 4 {
 		t.Errorf("markup got into the page:\n%s", got)
 	}
 	var back Stats

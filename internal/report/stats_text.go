@@ -30,13 +30,18 @@ func (s Stats) Text() string {
 		line := func(label string, chars int64, note string) {
 			out.WriteString(strings.TrimRight(fmt.Sprintf("  %-28s %13s  %s", label, txt.Count(chars), note), " ") + "\n")
 		}
-		line("Claude Code would have shown", t.Host, "characters")
+		line(s.subject()+" would have shown", t.Host, "characters")
 		line("Shown with Spillway", t.Shown, "")
+		line("  of which fixed cost", t.Fixed, "the opening note and the MCP server")
+		if t.Compactions > 0 {
+			line("  of which records", t.Records, "after "+txt.Plural(t.Compactions, "compaction"))
+		}
 		line("Fetched afterwards", t.Fetched, t.fetchNote())
 		line("Net saved", t.Net, t.netNote())
 		fmt.Fprintf(&out, "\n  About %s tokens: %s.\n", s.NetTokens, TokenMethod)
 		foldedTable("Day", newestFirst(s.Days), textDays, "earlier day").Draw(&out)
 		foldedTable("Project", s.Projects, textProjects, "other project").Draw(&out)
+		tallyTable("Host", s.Hosts).Draw(&out)
 		tallyTable("Kind", s.Kinds).Draw(&out)
 	}
 	out.WriteByte('\n')
@@ -44,6 +49,14 @@ func (s Stats) Text() string {
 		out.WriteString(Wrap(txt.Printable(f.text), fmt.Sprintf("%-10s", f.label)))
 	}
 	return out.String()
+}
+
+// subject names the host at the start of a sentence.
+func (s Stats) subject() string {
+	if len(s.Hosts) == 1 && s.Hosts[0].Name == defaultHost {
+		return "Claude Code"
+	}
+	return "The host"
 }
 
 func (s Stats) scope() string {
@@ -72,7 +85,7 @@ func (t Tally) netNote() string {
 }
 
 func tallyTable(title string, rows []Row) Table {
-	t := Table{Title: title, Columns: []string{"results", "host", "shown", "fetched", "net"}}
+	t := Table{Title: title, Columns: []string{"results", "before", "shown", "fetched", "net"}}
 	for _, r := range rows {
 		t.Add(r.Name, r.Net, txt.Count(r.Results), txt.Short(r.Host), txt.Short(r.Shown), txt.Short(r.Fetched), signed(r.Net))
 	}
@@ -104,12 +117,19 @@ func newestFirst(days []Row) []Row {
 type fact struct{ label, text string }
 
 func (s Stats) facts() []fact {
-	facts := []fact{
-		{"Rescued", txt.Plural(s.Total.Rescued, "failure") + " shown with lines that Claude Code would have cut."},
+	var facts []fact
+	if s.Budget.Compactions > 0 {
+		facts = append(facts, fact{"Budget", s.Budget.text()})
+	}
+	if s.Total.Compactions > 0 {
+		facts = append(facts, fact{"Records", s.Total.recordText()})
+	}
+	facts = append(facts, []fact{
+		{"Rescued", txt.Plural(s.Total.Rescued, "failure") + " shown with lines that the host would have cut."},
 		{"Back-off", s.backoffText()},
 		{"GPU", s.GPU.text()},
 		{"Cloud", s.Cloud.text()},
-	}
+	}...)
 	if s.Faults > 0 {
 		facts = append(facts, fact{"Errors", txt.Plural(s.Faults, "hook error") + "; those calls went on without Spillway. Run spillway-hook doctor."})
 	}

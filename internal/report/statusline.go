@@ -37,6 +37,9 @@ func Statusline(l ledger.Ledger, session string, now time.Time) string {
 	}
 	b := catchUp(l, key, session, since, now)
 	text := "spillway " + signed(b.Tally.Net) + " chars net" + period
+	if n := b.Tally.Compactions; n > 0 {
+		text += " · " + txt.Plural(n, "compaction") + " (records cost " + txt.Short(b.Tally.Records) + ")"
+	}
 	if b.Tally.Rescued > 0 {
 		text += " · " + txt.Count(b.Tally.Rescued) + " rescued"
 	}
