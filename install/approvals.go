@@ -43,7 +43,7 @@ func (p *Plan) approve(scope settings.Scope, server string, cloud policy.Cloud, 
 		if d, err = p.settingsOf(settings.Local); err != nil {
 			return err
 		}
-		if sameFile(d.Path, settings.Path(p.env.Getenv, p.env.Project, settings.Project)) || p.env.git("ls-files", "--error-unmatch", d.Path) == 0 {
+		if p.shared(d) {
 			p.notef("The cloud tools are not pre-approved, because %s is shared with others.", p.name(d.Path))
 			return nil
 		}

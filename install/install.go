@@ -23,7 +23,7 @@ type Options struct {
 	AllowOverlap bool // confirms the present overlaps: see [Overlap]
 	Skill        bool
 	Cloud        Reach
-	// Budget is the size at which Claude Code is to compact, as the user wrote it, or "".
+	// Budget is the size at which Claude Code is to compact, as the user wrote it, [BudgetOff] or "".
 	Budget   string
 	AgyRules bool // the read-only git commands, in agy's own settings
 }
@@ -31,6 +31,9 @@ type Options struct {
 func (o Options) check() error {
 	if o.Scope != "" && !slices.Contains(Scopes(), o.Scope) {
 		return fmt.Errorf("unknown scope %q; use project, local or user", o.Scope)
+	}
+	if o.Budget == BudgetOff && o != (Options{Scope: o.Scope, Budget: BudgetOff}) {
+		return errors.New("--budget off only takes the budget away; give the other flags in a command of their own")
 	}
 	return checkServerName(o.ServerName)
 }
@@ -61,10 +64,10 @@ func Install(env Env, o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var byPlugin bool
-	if err := p.setBudget(o.Scope, o.Budget); err != nil {
-		return nil, err
+	if err := p.setBudget(o.Scope, o.Budget); err != nil || o.Budget == BudgetOff {
+		return p, err
 	}
+	var byPlugin bool
 	if o.Scope, byPlugin = o.settle(env); byPlugin {
 		p.noteOverlaps(settings.Load(env.Getenv, env.Project), o.AllowOverlap)
 		p.notef("The Spillway plugin provides the hooks, the server and the skill, so they are not added to your settings.")

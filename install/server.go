@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -30,10 +29,7 @@ func (e Env) serverPlace(scope settings.Scope) (string, []string) {
 	if scope == settings.Project {
 		return filepath.Join(e.Project, ".mcp.json"), []string{"mcpServers"}
 	}
-	file := ""
-	if dir := cmp.Or(e.Getenv("CLAUDE_CONFIG_DIR"), settings.Home(e.Getenv)); dir != "" {
-		file = filepath.Join(dir, ".claude.json")
-	}
+	file := settings.GlobalFile(e.Getenv)
 	if scope == settings.Local {
 		return file, []string{"projects", filepath.ToSlash(git.MainCheckout(disk.Resolved(e.Project))), "mcpServers"}
 	}

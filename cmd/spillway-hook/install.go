@@ -40,7 +40,7 @@ func (w world) installCommand() *cobra.Command {
 	flags.BoolVar(&o.Skill, "skill", false, "add a short skill that teaches delegation to the local model")
 	flags.BoolVar(&o.AllowOverlap, "allow-overlap", false, "intercept Bash and Read even beside the other hooks now registered")
 	flags.BoolVar(&o.AgyRules, "agy-rules", false, "allow the read-only git commands in agy's own settings")
-	flags.StringVar(&o.Budget, "budget", "", "have Claude Code compact at about this many `tokens`, such as 200k")
+	flags.StringVar(&o.Budget, "budget", "", "have Claude Code compact at about this many `tokens`, such as 200k; off takes that away")
 	var cloud string
 	flags.StringVar(&cloud, "cloud", "", "let work spill over to Google's agy, as far as the scope reaches; or `where`: project or all")
 	flags.Lookup("cloud").NoOptDefVal = "true"
@@ -54,7 +54,7 @@ func (w world) installCommand() *cobra.Command {
 			return fmt.Errorf("unknown value --cloud=%q; use --cloud, --cloud=project or --cloud=all", cloud)
 		}
 		plan, err := w.carryOut(install.Install, *o, *dryRun)
-		if err == nil {
+		if err == nil && o.Budget != install.BudgetOff {
 			fmt.Fprint(w.stdout, w.nextSteps(*o, !plan.Empty() && !*dryRun))
 		}
 		return err
