@@ -94,6 +94,12 @@ func (p *Policy) keys() []key {
 
 		{"ide.command", userOnly, text{&p.IDE.Command, nil}, ""},
 		{"ide.max_files", userOnly, integer{&p.IDE.MaxFiles, 0, 20}, ""},
+
+		{"prices.output", userOnly, price{&p.Prices.Output}, ""},
+		{"prices.cache_write", userOnly, price{&p.Prices.CacheWrite}, ""},
+		{"prices.cache_write_1h", userOnly, price{&p.Prices.CacheWriteHour}, ""},
+		{"prices.cache_read", userOnly, price{&p.Prices.CacheRead}, ""},
+		{"prices.cache_read_by_model", userOnly, table[float64]{p.Prices.CacheReadByModel, func(f *float64) value { return price{f} }}, ""},
 	}
 }
 

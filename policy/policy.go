@@ -7,8 +7,10 @@
 package policy
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/disk"
@@ -16,14 +18,15 @@ import (
 
 // A Policy holds every setting.
 type Policy struct {
-	Hooks Hooks
-	Bash  Bash
-	Read  Read
-	Saved Saved
-	Local Local
-	MCP   MCP
-	Cloud Cloud
-	IDE   IDE
+	Hooks  Hooks
+	Bash   Bash
+	Read   Read
+	Saved  Saved
+	Local  Local
+	MCP    MCP
+	Cloud  Cloud
+	IDE    IDE
+	Prices Prices
 }
 
 // Hooks holds the switches that cover every hook.
@@ -134,9 +137,30 @@ type IDE struct {
 	MaxFiles int    // the most cited files that one call opens
 }
 
+// Prices says what a token costs, as a multiple of the same model's uncached input token.
+type Prices struct {
+	Output         float64
+	CacheWrite     float64 // kept for five minutes
+	CacheWriteHour float64
+	CacheRead      float64
+	// CacheReadByModel replaces CacheRead for the models whose ids contain a key.
+	CacheReadByModel map[string]float64
+}
+
+// CacheReadOf returns the price of a model's cache read. The longest key that fits wins.
+func (p Prices) CacheReadOf(model string) float64 {
+	price, best := p.CacheRead, ""
+	for part, own := range p.CacheReadByModel {
+		if strings.Contains(model, part) && cmp.Or(len(part)-len(best), cmp.Compare(part, best)) > 0 {
+			price, best = own, part
+		}
+	}
+	return price
+}
+
 // Default returns the policy that holds with no file and no variable.
 func Default() Policy {
-	return Policy{
+	p := Policy{
 		Hooks: Hooks{Enabled: true, BackoffAfter: 3, Polling: true, Handover: true},
 		Bash:  Bash{Enabled: true, MinLines: 40, MinChars: 4000, MaxChars: 8000},
 		Read:  Read{Enabled: true, MinBytes: 16 << 10, MaxPercent: 35},
@@ -148,17 +172,31 @@ func Default() Policy {
 		MCP: MCP{MaxResultChars: 12_000, MaxRepairs: 3},
 		Cloud: Cloud{
 			Enabled: true, SoftTimeout: 9 * time.Minute, RunTimeout: 30 * time.Minute, Concurrency: 1,
-			Chain: []string{"argon-high", "argon-medium", "argon-low", "flash-high", "flash-medium", "flash-low"},
-			Models: map[string]string{
-				"argon-high": "gemini-*-argon-high", "argon-medium": "gemini-*-argon-medium", "argon-low": "gemini-*-argon-low",
-				"flash-high": "gemini-*-flash-high", "flash-medium": "gemini-*-flash-medium", "flash-low": "gemini-*-flash-low",
-			},
-			Weights: map[string]int{
-				"argon-high": 6, "argon-medium": 4, "argon-low": 4, "flash-high": 2, "flash-medium": 1, "flash-low": 1,
-			},
 			FiveHourBudget: 240, WeeklyBudget: 2400, ContextTokens: 256_000, HandoverPercent: 80,
 			ScoutTier: "flash-low", TriageTier: "flash-low", DraftTier: "flash-high",
 		},
 		IDE: IDE{MaxFiles: 3},
+		Prices: Prices{
+			Output: 5, CacheWrite: 1.25, CacheWriteHour: 2, CacheRead: 0.1,
+			CacheReadByModel: map[string]float64{
+				"opus-5-5": 0.05, "opus-5-6": 0.05, "sonnet-5-5": 0.05, "sonnet-5-6": 0.05,
+				"fable-5-1": 0.025, "fable-5-2": 0.025, "mythos-5-1": 0.025,
+			},
+		},
+	}
+	p.Cloud.Models, p.Cloud.Weights = map[string]string{}, map[string]int{}
+	p.Cloud.addTiers([...]int{6, 4, 4}, "argon", "neon", "carbon")
+	p.Cloud.addTiers([...]int{2, 1, 1}, "flash", "hydrogen")
+	return p
+}
+
+// addTiers extends the chain with families that can stand in for one another, so that a call tries
+// each of them before it lowers its effort. The weights are for high, medium and low effort.
+func (c *Cloud) addTiers(weights [3]int, families ...string) {
+	for i, effort := range [...]string{"high", "medium", "low"} {
+		for _, family := range families {
+			tier := family + "-" + effort
+			c.Chain, c.Models[tier], c.Weights[tier] = append(c.Chain, tier), "gemini-*-"+tier, weights[i]
+		}
 	}
 }

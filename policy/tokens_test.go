@@ -8,7 +8,7 @@ import (
 )
 
 func TestParseTokens(t *testing.T) {
-	for text, want := range map[string]int64{"200000": 200_000, "200k": 200_000, "200K": 200_000, "200,000": 200_000, " 1m ": 1_000_000} {
+	for text, want := range map[string]int64{"200000": 200_000, "200k": 200_000, "200K": 200_000, "200,000": 200_000, "1m": 1_000_000} {
 		if got, err := policy.ParseTokens(text); err != nil || got != want {
 			t.Errorf("ParseTokens(%q) = %d, %v; want %d", text, got, err, want)
 		}

@@ -71,6 +71,27 @@ func (v integer) parse(s string) error {
 
 func (v integer) literal() string { return strconv.Itoa(*v.field) }
 
+type price struct{ field *float64 }
+
+func (v price) decode(md *toml.MetaData, raw toml.Primitive) error {
+	var f float64
+	if md.PrimitiveDecode(raw, &f) != nil {
+		return errors.New("must be a number, without quotes")
+	}
+	return v.parse(price{&f}.literal())
+}
+
+func (v price) parse(s string) error {
+	f, err := strconv.ParseFloat(s, 64)
+	if valid := err == nil && f >= 0 && f <= 100; !valid {
+		return errors.New("must be a multiple of the price of input, from 0 to 100, such as 0.1")
+	}
+	*v.field = f
+	return nil
+}
+
+func (v price) literal() string { return strconv.FormatFloat(*v.field, 'f', -1, 64) }
+
 type duration struct {
 	field       *time.Duration
 	least, most time.Duration // a most of 0 is no bound
@@ -190,13 +211,13 @@ func (v list) literal() string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-// A table gives a value for each tier. What a layer names is added to what was there.
-type table[T int | string] struct {
+// A table gives a value for each tier or model. What a layer names is added to what was there.
+type table[T int | float64 | string] struct {
 	field map[string]T
 	cell  func(*T) value
 }
 
-var errNotTable = errors.New("must be a table of tiers, such as { flash-low = ... }")
+var errNotTable = errors.New("must be a table, such as { name = value }")
 
 func (v table[T]) decode(md *toml.MetaData, raw toml.Primitive) error {
 	cells, ok := decodeTable(md, raw)

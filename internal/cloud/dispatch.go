@@ -12,12 +12,13 @@ import (
 	"github.com/spillway-hook/spillway/internal/cloud/agy"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/txt"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 const (
 	// defaultLock applies to a quota error that states no reset.
 	defaultLock = 15 * time.Minute
-	// thriftPercent is how little of the five-hour budget must be left for the top tier to be skipped.
+	// thriftPercent is how little of the five-hour budget must be left for the top tier, and any as heavy, to be skipped.
 	thriftPercent = 30
 	// spentBelow is the share of a reported limit under which a quota error is believed.
 	spentBelow = 0.02
@@ -116,7 +117,7 @@ func (g *Governor) reserve(ctx context.Context, d *tierSearch, purpose string) (
 		if err != nil {
 			return err
 		}
-		m, found := d.next(b, g.config.Policy.Chain)
+		m, found := d.next(b, g.config.Policy)
 		if !found {
 			return d.refusal(b.now)
 		}
@@ -128,21 +129,23 @@ func (g *Governor) reserve(ctx context.Context, d *tierSearch, purpose string) (
 	return start, err
 }
 
-func (d *tierSearch) next(b *quotaState, tiers []string) (model, bool) {
+func (d *tierSearch) next(b *quotaState, p policy.Cloud) (model, bool) {
 	for len(d.chain) > 0 {
 		m, short := d.chain[0], b.windows[0]
 		d.chain = d.chain[1:]
 		if m.slug == "" {
-			family, _, _ := strings.Cut(m.tier, "-")
-			d.pass("this account has no model for "+family, time.Time{})
+			if len(d.reasons) == 0 { // most accounts lack several families; only the one asked for is news
+				family, _, _ := strings.Cut(m.tier, "-")
+				d.pass("this account has no model for "+family, time.Time{})
+			}
 			continue
 		}
 		if hold := b.holdOn(m); hold != nil {
 			d.pass(hold.reason, hold.until)
 			continue
 		}
-		cheaper := slices.ContainsFunc(d.chain, func(other model) bool { return other.slug != "" && b.holdOn(other) == nil })
-		if cheaper && m.tier == tiers[0] && 100*b.left(m.pool(), short) < thriftPercent*short.budget {
+		cheaper := slices.ContainsFunc(d.chain, func(other model) bool { return other.slug != "" && other.weight < m.weight && b.holdOn(other) == nil })
+		if cheaper && m.weight >= p.Weights[p.Chain[0]] && 100*b.left(m.pool(), short) < thriftPercent*short.budget {
 			d.pass(fmt.Sprintf("under %d%% of the %s budget is left", thriftPercent, short.name), time.Time{})
 			continue
 		}

@@ -86,6 +86,18 @@ func TestTiersResolveAgainstTheAccount(t *testing.T) {
 	}
 }
 
+func TestNewerFamiliesStandInAtTheSameEffort(t *testing.T) {
+	r := newFixture(t, agytest.Script{Models: []string{"gemini-4-neon-medium", "gemini-4-carbon-low", "gemini-4-hydrogen-high", "gemini-4-hydrogen-low"}})
+	r.expect("argon-medium", "gemini-4-neon-medium")
+	if notes := r.expect("argon-low", "gemini-4-carbon-low").Notes; len(notes) != 1 || strings.Count(notes[0], "no model for") != 1 {
+		t.Errorf("notes: %q", notes)
+	}
+	r.expect("flash-low", "gemini-4-hydrogen-low")
+	if used := r.usage().FiveHours.Used; used != 4+4+1 {
+		t.Errorf("%d units were used", used)
+	}
+}
+
 func TestAModelThatVanishedOrIsBusyIsSteppedPast(t *testing.T) {
 	r := newFixture(t, agytest.Script{})
 	r.expect("argon-low", "gemini-4-argon-low")

@@ -42,8 +42,9 @@ func TestMain(m *testing.M) {
 	now := func() time.Time { now, _ := disk.Load[time.Time](w.Clock); return now }
 	g := New(Config{Policy: w.Policy, StateDir: w.State, Getenv: os.Getenv, Now: now})
 	random, tick := rand.New(rand.NewPCG(w.Seed, 0)), flock.New(w.Clock+".lock")
+	tiers := w.Policy.Chain[:slices.Index(w.Policy.Chain, "flash-low")+1] // the account has no model below it
 	for now().Before(w.End) {
-		_, err := g.Spill(context.Background(), w.Policy.Chain[random.IntN(len(w.Policy.Chain))], "question")
+		_, err := g.Spill(context.Background(), tiers[random.IntN(len(tiers))], "question")
 		if err != nil && !strings.Contains(err.Error(), "one will at") {
 			fmt.Println(err)
 			os.Exit(1)

@@ -43,7 +43,7 @@ func chainFrom(p policy.Cloud, asked string, slugs []string) ([]model, error) {
 	resolve := func(tier string) model { return model{tier, Resolve(p, tier, slugs), max(p.Weights[tier], 1)} }
 	first := resolve(asked)
 	if _, isTier := p.Models[asked]; !isTier {
-		tiers := slices.Sorted(maps.Keys(p.Models))
+		tiers := slices.Concat(p.Chain, slices.Sorted(maps.Keys(p.Models)))
 		switch i := slices.IndexFunc(tiers, func(tier string) bool { return serves(p, tier, asked) }); {
 		case i >= 0:
 			if first = resolve(tiers[i]); slices.Contains(slugs, asked) {
