@@ -53,6 +53,9 @@ func TestReportCommands(t *testing.T) {
 		{line: "transcript --role robot", err: "use user, assistant, tool or system"},
 		{line: "replay", out: "2 transcripts: 1 tool result, 8 characters"},
 		{line: "replay --json", out: `"tool_result_chars": 8,`},
+		{line: "replay --json --budget 250k", out: "\"budget\": {\n    \"tokens\": 250000,\n    \"cost_share_low\": 0,"},
+		{line: "replay --budget lots", err: "such as 200000 or 200k"},
+		{line: "replay --budget 200", err: "cannot compact below about 67,000"},
 		{line: "replay gone", err: "give a transcript or a folder"},
 		{line: "replay .", err: "no transcripts"},
 		{line: "replay notes.txt", err: "is this a Claude Code transcript?"},
@@ -68,6 +71,19 @@ func TestReportCommands(t *testing.T) {
 	bed.Setenv("CLAUDE_CODE_SESSION_ID", "old")
 	if got := bed.Hook("", "transcript"); !strings.Contains(got.Stdout, "Long ago") {
 		t.Errorf("run from a conversation: %+v", got)
+	}
+}
+
+func TestReplayWithNoPastConversations(t *testing.T) {
+	bed := testbed.New(t)
+	for range 2 { // with no folder, then with a conversation in which nothing was said
+		if got := bed.Hook("", "replay"); got.Status != 0 || !strings.Contains(got.Stdout, "no past conversations") {
+			t.Errorf("got %+v", got)
+		}
+		if got := bed.Hook("", "replay", "--json"); got.Status != 0 || !strings.Contains(got.Stdout, `"shortened": [],`) {
+			t.Errorf("got %+v", got)
+		}
+		bed.File("empty", (&testbed.Conversation{Cwd: bed.Project}).Line(`{"type":"mode"}`))
 	}
 }
 

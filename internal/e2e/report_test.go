@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -50,6 +51,34 @@ func TestReplayForetellsWhatTheHooksDo(t *testing.T) {
 		t.Logf("%s: %.0f, and the model saw %.0f", name, pair[0], pair[1])
 		if math.Abs(pair[0]/pair[1]-1) > 0.02 {
 			t.Errorf("%s is more than 2%% out", name)
+		}
+	}
+}
+
+func TestTheSettingsThatReplayNamesRemoveWhatIsUnused(t *testing.T) {
+	t.Parallel()
+	c := New(t)
+	c.Write(".claude/skills/idle/SKILL.md", "---\nname: idle\ndescription: Never called\n---\n")
+	c.Write(".claude/agents/spare.md", "---\nname: spare\ndescription: Never called\n---\n")
+	c.Write("kit/.claude-plugin/plugin.json", `{"name":"kit"}`)
+	c.Write("kit/skills/one/SKILL.md", "---\nname: one\ndescription: Never called\n---\n")
+	servers := c.Write("servers.json", `{"mcpServers":{"my.server":{"command":`+Quote(c.Add("cmd/spillway-mcp"))+`}}}`)
+	unused := func(settings string) gjson.Result {
+		flags := []string{"--plugin-dir", c.Path("kit"), "--settings", settings, "--mcp-config", servers}
+		session := c.Drive(flags, &Script{Steps: []Step{Bash("sleep 1"), Bash("true")}}).Session
+		paths, _ := filepath.Glob(filepath.Join(c.Home, ".claude", "projects", "*", session+".jsonl"))
+		return gjson.Get(c.Spillway(append([]string{"replay", "--json"}, paths...)...).Stdout, "unused")
+	}
+	before, settings := unused("{}"), []string{}
+	for _, name := range []string{"idle", "kit", "my_server"} {
+		settings = append(settings, strings.Replace(before.Get(`#(name=="`+name+`").setting`).Str, "MARKETPLACE", "inline", 1))
+	}
+	for _, denied := range []string{"spare", "Workflow"} {
+		after := unused("{" + strings.Join(append(settings, before.Get(`#(name=="`+denied+`").setting`).Str), ",") + "}")
+		for _, name := range []string{"idle", "kit", "my_server", denied} {
+			if query := `#(name=="` + name + `")`; !before.Get(query).Exists() || after.Get(query).Exists() || len(after.Array()) == 0 {
+				t.Errorf("%s: before, %s; after, %s", name, before.Get("#.name"), after.Get("#.name"))
+			}
 		}
 	}
 }

@@ -27,10 +27,10 @@ type agent struct {
 	heldChars int // of results since the last compaction
 
 	best, worst account
-	messages    map[string]bool
-	message     string           // id of the last model call
-	usage       transcript.Usage // of that call, which later records may still raise
-	spent       float64          // on the calls before it
+	*timeline
+	messages map[string]int // the index of each call, by id
+	next     call           // what has gathered for the coming call
+	sources  sources
 }
 
 // An exchange is a tool call and what the model was shown for it.
@@ -43,7 +43,10 @@ type exchange struct {
 }
 
 func (r *replayer) newAgent(id string, src io.ReaderAt) *agent {
-	return &agent{replayer: r, simulator: newSimulator(r.policy, id, src), pending: map[string]exchange{}, needs: newNeeds(), messages: map[string]bool{}}
+	return &agent{
+		replayer: r, simulator: newSimulator(r.policy, id, src), pending: map[string]exchange{}, needs: newNeeds(),
+		timeline: &timeline{agent: id}, messages: map[string]int{}, next: call{fresh: true}, sources: sources{last: map[string]*item{}},
+	}
 }
 
 func (a *agent) read(s *transcript.Step) {
@@ -53,6 +56,8 @@ func (a *agent) read(s *transcript.Step) {
 		a.best.compacted()
 		a.worst.compacted()
 		a.needs = newNeeds()
+		clear(a.sources.last)
+		a.next.fresh = a.next.fresh || s.Boundary
 		a.addNote(a.simulator.start(host.Compacted, s.Cwd))
 	case !a.started:
 		a.addNote(a.simulator.start(host.Opened, s.Cwd))
@@ -65,6 +70,12 @@ func (a *agent) read(s *transcript.Step) {
 	} else {
 		a.needs.see(s.Text)
 		a.simulator.notice(s.Text)
+		a.sources.add(len(a.calls), s.Text, "")
+		a.next.prompts += len(s.Text)
+	}
+	for _, o := range s.Invoked() {
+		o.Name = strings.Clone(o.Name)
+		a.invoked[o] = true
 	}
 	for _, use := range s.Uses {
 		a.pending[use.ID] = exchange{use: use, end: s.End}
@@ -87,21 +98,40 @@ func (a *agent) addNote(note string) {
 	a.worst.remove(-chars)
 }
 
+// modelCall takes one record of a reply. A reply has several, and only the last counts all its output.
 func (a *agent) modelCall(s *transcript.Step) {
-	switch usage := s.Usage(); {
-	case usage.Context() == 0: // written by the host, as after an interruption
-	case s.MessageID == "" || !a.messages[s.MessageID]:
-		a.message = strings.Clone(s.MessageID)
-		a.messages[a.message] = true
-		if usage.Context() < a.usage.Context()*9/10 { // the host cleared old results, so they save no more
-			a.best.held, a.worst.held = 0, 0
-		}
-		a.spent, a.usage = a.spent+price(a.usage), usage
-		a.best.modelCall(s.Model)
-		a.worst.modelCall(s.Model)
-	case s.MessageID == a.message:
-		a.usage = usage
+	usage := s.Usage()
+	if usage.Context() <= 0 { // written by the host, as after an interruption
+		return
 	}
+	i, known := a.messages[s.MessageID]
+	if !known || s.MessageID == "" {
+		i = len(a.calls)
+		a.addCall(s)
+		a.messages[a.calls[i].id] = i
+	}
+	c := &a.calls[i]
+	c.Output, c.replies = max(c.Output, usage.Output), c.replies+len(s.Text)
+	c.thought = c.thought || s.Thought()
+	c.recalls = append(c.recalls, a.sources.add(len(a.calls), s.Text, "")...)
+	for _, use := range s.Uses {
+		c.inputs += len(use.Input)
+		c.recalls = append(c.recalls, a.sources.add(len(a.calls), use.Arguments(), use.EditedPath())...)
+	}
+}
+
+func (a *agent) addCall(s *transcript.Step) {
+	var last call
+	if len(a.calls) > 0 {
+		last = a.calls[len(a.calls)-1]
+	}
+	c := newCall(a.policy.Prices, s, last)
+	c.fresh, c.results, c.prompts, a.next = a.next.fresh, a.next.results, a.next.prompts, call{}
+	if c.shrunk { // the host cleared old results, so they save no more
+		a.best.held, a.worst.held = 0, 0
+	}
+	c.savedBest, c.savedWorst = a.best.modelCall(c), a.worst.modelCall(c)
+	a.calls = append(a.calls, c)
 }
 
 func (a *agent) miss(f *fold, why need) {
@@ -109,7 +139,11 @@ func (a *agent) miss(f *fold, why need) {
 	f.tally.Edits += report.One(why == editedFolded)
 	f.tally.Overwrites += report.One(why == overwrote)
 	f.tally.Names += report.One(why == namedFolded)
-	a.worst.reread(f.chars, a.usage.Context())
+	a.worst.remove(-f.chars)
+	if len(a.calls) > 0 {
+		c := &a.calls[len(a.calls)-1]
+		c.savedWorst -= c.extraTurn(a.policy.Prices, float64(c.Context()))
+	}
 }
 
 func (a *agent) result(x exchange) {
@@ -129,6 +163,8 @@ func (a *agent) result(x exchange) {
 		a.needs.see(x.text)
 	}
 
+	a.sources.add(len(a.calls), x.text, path)
+	a.next.results += chars
 	a.heldChars += chars
 	a.ToolResults++
 	a.ToolResultChars += int64(chars)

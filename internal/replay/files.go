@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,10 +20,13 @@ import (
 // mostWorkers bounds memory: each holds a line, which can be megabytes long.
 const mostWorkers = 4
 
+// ErrNoTranscripts is the error of [Run] for folders that hold none. The report is then empty.
+var ErrNoTranscripts = errors.New("no transcripts")
+
 // Run runs the hooks over transcripts, and over the *.jsonl files below folders. It writes
-// nothing, asks no model and opens no other file. progress is told the bytes read so far, by one
-// goroutine at a time.
-func Run(paths []string, p policy.Policy, progress func(done, total int64)) (Report, error) {
+// nothing, asks no model and opens no other file. budget is one to simulate beside the usual ones,
+// or 0. progress is told the bytes read so far, by one goroutine at a time.
+func Run(paths []string, p policy.Policy, budget int64, progress func(done, total int64)) (Report, error) {
 	all := newReplayer(p)
 	sizes, err := all.gather(paths)
 	if err != nil {
@@ -59,13 +63,15 @@ func Run(paths []string, p policy.Policy, progress func(done, total int64)) (Rep
 	}
 	workers.Wait()
 
-	switch r := all.finish(); {
+	all.price(budget)
+	r := all.finish()
+	switch {
 	case r.Transcripts > 0:
 		return r, nil
-	case len(r.Skipped) > 0:
-		return Report{}, fmt.Errorf("%q: %s", r.Skipped[0].Path, r.Skipped[0].Reason)
+	case len(r.Skipped) == 0:
+		return r, fmt.Errorf("%w (*%s) under %q", ErrNoTranscripts, transcript.Extension, strings.Join(paths, ", "))
 	}
-	return Report{}, fmt.Errorf("no transcripts (*%s) under %q", transcript.Extension, strings.Join(paths, ", "))
+	return r, fmt.Errorf("%q: %w", r.Skipped[0].Path, r.Skipped[0].cause)
 }
 
 // gather returns the size of each transcript. One that is named twice counts once.
@@ -102,7 +108,7 @@ func addFile(sizes map[string]int64, path string) error {
 }
 
 func (r *replayer) skip(path string, err error) {
-	r.Skipped = append(r.Skipped, Skipped{path, cause(err).Error()})
+	r.Skipped = append(r.Skipped, Skipped{path, cause(err).Error(), cause(err)})
 }
 
 // cause drops the path from a file's error.
@@ -120,6 +126,7 @@ func (r *replayer) replayFile(path string, progress func(bytes int64)) error {
 	}
 	defer f.Close()
 	var read int64
+	offers := transcript.Offers(io.NewSectionReader(f, 0, info.Size()))
 	agents, seen := map[string]*agent{}, map[string]bool{}
 	err = transcript.Each(f, func(s *transcript.Step) bool {
 		progress(s.End - read)
@@ -133,7 +140,11 @@ func (r *replayer) replayFile(path string, progress func(bytes int64)) error {
 			id = strings.Clone(id)
 			agents[id] = r.newAgent(id, f)
 		}
-		agents[id].read(s)
+		a := agents[id]
+		for ; len(offers) > 0 && offers[0].End < s.End; offers = offers[1:] {
+			a.offers = append(a.offers, offer{offers[0], len(a.calls)})
+		}
+		a.read(s)
 		return true
 	})
 	progress(info.Size() - read)
@@ -143,9 +154,8 @@ func (r *replayer) replayFile(path string, progress func(bytes int64)) error {
 	r.Transcripts++
 	for _, a := range agents {
 		r.SavedBest, r.SavedWorst = r.SavedBest+a.best.chars, r.SavedWorst+a.worst.chars
-		if spent := int64(a.spent + price(a.usage)); spent > 0 {
-			r.ModelledCost += spent
-			r.costBest, r.costWorst = r.costBest+int64(a.best.cost), r.costWorst+int64(a.worst.cost)
+		if len(a.calls) > 0 {
+			a.path, r.timelines = path, append(r.timelines, a.timeline)
 		}
 	}
 	return err

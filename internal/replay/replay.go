@@ -1,4 +1,4 @@
-// Package replay runs the hooks over past conversations, to show what they would have saved.
+// Package replay prices past conversations, and shows what a context budget and the hooks would have saved.
 package replay
 
 import (
@@ -7,15 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/report"
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// Report is what the hooks would have done to past conversations.
+// Report is what past conversations cost, and what would have made them cheaper.
 //
-// The best end of each range assumes that the model reads nothing again. The worst assumes that
-// it reads the whole of every excerpt that it is seen to have needed more of.
+// For the hooks, the best end of each range assumes that the model reads nothing again. The worst
+// assumes that it reads the whole of every excerpt that it is seen to have needed more of.
 type Report struct {
 	Transcripts     int     `json:"transcripts"`
 	ToolResults     int     `json:"tool_results"`
@@ -28,6 +29,15 @@ type Report struct {
 	ModelledCost   int64   `json:"modelled_cost"`
 	CostShareBest  float64 `json:"cost_share_best"`
 	CostShareWorst float64 `json:"cost_share_worst"`
+
+	Bill    Bill     `json:"bill"`
+	Budgets []Budget `json:"budgets"`
+	// Budget is the one that was asked about, if any.
+	Budget *Budget `json:"budget,omitempty"`
+	// Recommended is the size of one of Budgets, or 0 if none would help.
+	Recommended int64    `json:"recommended_budget"`
+	Unused      []Unused `json:"unused"`
+	prices      policy.Prices
 
 	Shortened []Shortened `json:"shortened"`
 	// NoteChars is what the notes at the start of conversations would have added.
@@ -70,6 +80,7 @@ type Spent struct {
 type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
+	cause  error
 }
 
 // A replayer sums the transcripts that one worker reads.
@@ -78,14 +89,15 @@ type replayer struct {
 	policy                 policy.Policy
 	kinds                  map[ledger.Kind]*Shortened
 	tools, families, files spending
-	// The costs saved are whole numbers, so that the order of adding does not change them.
-	costBest, costWorst int64
+	timelines              []*timeline
+	invoked                map[transcript.Offer]bool
 }
 
 func newReplayer(p policy.Policy) *replayer {
 	return &replayer{
 		Report: Report{Shortened: []Shortened{}, Skipped: []Skipped{}},
 		policy: p, kinds: map[ledger.Kind]*Shortened{}, tools: spending{}, families: spending{}, files: spending{},
+		invoked: map[transcript.Offer]bool{},
 	}
 }
 
@@ -102,9 +114,8 @@ func (r *replayer) merge(o *replayer) {
 	r.ToolResultChars += o.ToolResultChars
 	r.SavedBest += o.SavedBest
 	r.SavedWorst += o.SavedWorst
-	r.ModelledCost += o.ModelledCost
-	r.costBest += o.costBest
-	r.costWorst += o.costWorst
+	r.timelines = append(r.timelines, o.timelines...)
+	maps.Copy(r.invoked, o.invoked)
 	r.NoteChars += o.NoteChars
 	r.HostCut += o.HostCut
 	r.NotReplayed += o.NotReplayed
@@ -120,10 +131,33 @@ func (r *replayer) merge(o *replayer) {
 	r.files.merge(o.files)
 }
 
+// price fills in all that is a share of the bill. asked is a further budget to simulate, or 0.
+func (r *replayer) price(asked int64) {
+	// In a fixed order, so that the workers' does not change who pays for a copy, or a sum's last digit.
+	slices.SortFunc(r.timelines, func(a, b *timeline) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.agent, b.agent)) })
+	markDuplicates(r.timelines)
+	r.prices = r.policy.Prices
+	r.Bill, r.ModelledCost = newBill(r.timelines, r.prices)
+	for _, t := range r.timelines {
+		for _, c := range t.calls {
+			if !c.duplicate {
+				r.CostShareBest += report.Share(c.savedBest, float64(r.ModelledCost))
+				r.CostShareWorst += report.Share(c.savedWorst, float64(r.ModelledCost))
+			}
+		}
+	}
+	for _, tokens := range [...]int64{100_000, 130_000, 160_000, 200_000, 300_000, 400_000} {
+		r.Budgets = append(r.Budgets, simulateBudget(r.timelines, r.prices, tokens, r.ModelledCost))
+	}
+	if r.Recommended = recommend(r.Budgets); asked > 0 {
+		r.Budget = new(simulateBudget(r.timelines, r.prices, asked, r.ModelledCost))
+	}
+	r.Unused = findUnused(r.timelines, r.invoked, r.ModelledCost)
+}
+
 func (r *replayer) finish() Report {
 	const filesKept = 100
 	r.ShareBest, r.ShareWorst = report.Share(r.SavedBest, r.ToolResultChars), report.Share(r.SavedWorst, r.ToolResultChars)
-	r.CostShareBest, r.CostShareWorst = report.Share(r.costBest, r.ModelledCost), report.Share(r.costWorst, r.ModelledCost)
 	for _, kind := range slices.Sorted(maps.Keys(r.kinds)) {
 		r.Shortened = append(r.Shortened, *r.kinds[kind])
 	}

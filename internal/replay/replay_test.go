@@ -49,7 +49,7 @@ func rerun(t testing.TB, p policy.Policy, talks ...*testbed.Conversation) Report
 			t.Fatal(err)
 		}
 	}
-	r, err := Run([]string{dir}, p, func(int64, int64) {})
+	r, err := Run([]string{dir}, p, 200_000, func(int64, int64) {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +75,11 @@ func TestReplayCountsEachResultOnce(t *testing.T) {
 
 func TestReplayAddsUpAcrossWorkers(t *testing.T) {
 	c := viewed().Say("localName40").Bash("go test -v", testLog(200)).Say("Done")
-	one, many := rerun(t, policy.Default(), c), rerun(t, policy.Default(), slices.Repeat([]*testbed.Conversation{c}, 8)...)
+	var others []*testbed.Conversation
+	for i := range 8 {
+		others = append(others, new(testbed.Conversation).Line(strings.ReplaceAll(c.String(), "msg_", fmt.Sprint("msg", i))))
+	}
+	one, many := rerun(t, policy.Default(), c), rerun(t, policy.Default(), others...)
 	figures := func(r Report, times int64) (all []int64) {
 		view := r.Shortened[1]
 		for _, n := range []int64{r.ToolResultChars, r.SavedBest, r.SavedWorst, r.ModelledCost, r.NoteChars, view.Shown, int64(view.Names), r.Files[0].Saved} {
@@ -83,7 +87,7 @@ func TestReplayAddsUpAcrossWorkers(t *testing.T) {
 		}
 		return all
 	}
-	if !slices.Equal(figures(one, 8), figures(many, 1)) || one.CostShareWorst != many.CostShareWorst {
+	if !slices.Equal(figures(one, 8), figures(many, 1)) || math.Abs(one.CostShareWorst-many.CostShareWorst) > 1e-9 {
 		t.Errorf("one: %+v\neight: %+v", one, many)
 	}
 }
@@ -212,8 +216,10 @@ func TestReplayCreditsOnlyWhatTheHostShowed(t *testing.T) {
 
 func TestReplayKeepsTextAsText(t *testing.T) {
 	c := new(testbed.Conversation).Read(hostile, "x").Bash(hostile, "x").Call(hostile, nil, "x", nil)
+	c.Context = 9000
+	attach(c, testbed.Args{"type": "mcp_instructions_delta", "addedNames": []string{hostile}, "addedBlocks": []string{hostile}}).Say("Done")
 	r := rerun(t, policy.Default(), c)
-	r.Skipped = []Skipped{{hostile, hostile}}
+	r.Skipped = []Skipped{{Path: hostile, Reason: hostile}}
 	var data strings.Builder
 	if err := report.WriteJSON(&data, r); err != nil || strings.ContainsFunc(r.Text()+data.String(), txt.Controls) {
 		t.Errorf("got %v, %q", err, r.Text())

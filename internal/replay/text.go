@@ -11,6 +11,14 @@ import (
 // Text lays the report out for a terminal.
 func (r Report) Text() string {
 	var out strings.Builder
+	if r.ModelledCost > 0 {
+		r.writeBill(&out)
+		r.writeBudgets(&out)
+		r.writeUnused(&out)
+	} else {
+		out.WriteString("These transcripts record no token usage, so there is no bill to show and no\nbudget to simulate.\n")
+	}
+	heading(&out, "What Spillway's excerpts would have saved")
 	fmt.Fprintf(&out, "%s: %s, %s characters\n", txt.Plural(r.Transcripts, "transcript"), txt.Plural(r.ToolResults, "tool result"), txt.Count(r.ToolResultChars))
 	r.spentTable("Tool", r.Tools).Draw(&out)
 	r.spentTable("Command family", r.Families).Draw(&out)
@@ -28,7 +36,7 @@ func (r Report) Text() string {
 			"overwrote the file (%s), or used a name that only folded lines held (%s).", txt.Count(edits), txt.Count(overwrites), txt.Count(names)), ""))
 	}
 
-	saved := report.Table{Title: "Would have been saved", Columns: []string{"characters", "of tool output", "of modelled cost"}}
+	saved := report.Table{Title: "Would have been saved", Columns: []string{"characters", "of tool output", "of the bill"}}
 	saved.Add("if nothing is re-read", 0, txt.Count(r.SavedBest), report.Percent(r.ShareBest), r.costText(r.CostShareBest))
 	saved.Add("if each miss is re-read", 0, txt.Count(r.SavedWorst), report.Percent(r.ShareWorst), r.costText(r.CostShareWorst))
 	saved.Draw(&out)
@@ -58,8 +66,7 @@ func (r Report) spentTable(title string, ranked []Spent) report.Table {
 func (r Report) notes() []string {
 	notes := []string{
 		fmt.Sprintf("Both ends subtract Spillway's own notes (%s characters) and assume that the model otherwise acts as it did.", txt.Count(r.NoteChars)),
-		"Cost is a model, not a bill: recorded usage at input 1, cache write 1.25, cache read 0.1 and output 5. " +
-			"Saved tokens are " + report.TokenMethod + ". A re-read also costs one more model call.",
+		"Saved tokens are " + report.TokenMethod + ". A re-read also costs one more model call.",
 	}
 	if r.HostCut > 0 {
 		notes = append(notes, txt.Plural(r.HostCut, "output")+" had already been cut by Claude Code. Only what it showed is credited, and the lower end assumes the longest digest.")
