@@ -17,8 +17,8 @@ const BudgetOff = "off"
 const (
 	leastBudget = 100_000
 	mostBudget  = settings.LargeWindow - settings.Headroom
-	// hostsOwnBudget is where Claude Code 2.1.358 compacts its default model with nothing set.
-	hostsOwnBudget = 400_000 - settings.Headroom
+	// safeBudget is the smallest that lost nothing on public conversations, at the low end of a replay.
+	safeBudget = 130_000
 )
 
 // writtenKey names the fact of the window that Spillway put in a file.
@@ -83,8 +83,10 @@ func (p *Plan) setBudget(named settings.Scope, budget string) error {
 	p.stored.Vital = true
 	p.notef("The budget has Claude Code compact at about %s tokens%s. %s is %s higher, as Claude Code compacts that far below it. "+
 		"spillway-hook doctor says whether anything overrides it.", txt.Count(tokens), reach, settings.WindowKey, txt.Count(settings.Headroom))
-	if tokens > hostsOwnBudget {
-		p.notef("By itself Claude Code compacts some models at about %s tokens. For those, this budget makes conversations longer and dearer.", txt.Count(hostsOwnBudget))
+	if tokens < safeBudget {
+		p.notef("Below %s tokens a budget can cost more than it saves. To check: spillway-hook replay --budget %d", txt.Count(safeBudget), tokens)
+	} else if tokens > settings.OwnBudget {
+		p.notef("By itself Claude Code compacts some models at about %s tokens. For those, this budget makes conversations longer and dearer.", txt.Count(settings.OwnBudget))
 	}
 	return d.Set(window, settings.WindowKey)
 }

@@ -134,7 +134,7 @@ func (d *tierSearch) next(b *quotaState, p policy.Cloud) (model, bool) {
 		m, short := d.chain[0], b.windows[0]
 		d.chain = d.chain[1:]
 		if m.slug == "" {
-			if len(d.reasons) == 0 { // most accounts lack several families; only the one asked for is news
+			if len(d.reasons) == 0 { // most accounts lack several families; only the one asked for is worth a mention
 				family, _, _ := strings.Cut(m.tier, "-")
 				d.pass("this account has no model for "+family, time.Time{})
 			}

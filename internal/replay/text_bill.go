@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/report"
 	"github.com/spillway-hook/spillway/internal/txt"
 )
@@ -73,6 +74,10 @@ func (r Report) writeBudgets(out *strings.Builder) {
 		paragraph(out, "No budget would help: no conversation grew past "+txt.Count(r.Budgets[0].Tokens)+" tokens.")
 	default:
 		paragraph(out, "No budget would help with any certainty: at the low end none saves "+report.Percent(worthwhileShare)+".")
+	}
+	if r.Budgets[len(r.Budgets)-1].Reached > 0 {
+		paragraph(out, "Recent versions of Claude Code compact some models at about "+txt.Count(settings.OwnBudget)+" tokens unasked. "+
+			"With those, about as much as the last row shows is saved already.")
 	}
 	paragraph(out, "The saving is simulated, and short conversations gain nothing. Whether tasks succeed as often with more compactions was not measured.")
 }

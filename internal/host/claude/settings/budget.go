@@ -23,6 +23,8 @@ const (
 	// Headroom is how far below its window the host compacts. Of it, summaryRoom is for the summary.
 	Headroom    = 33_000
 	summaryRoom = 20_000
+	// OwnBudget is where the host compacts its default model with nothing set.
+	OwnBudget   = 400_000 - Headroom
 	leastWindow = 100_000
 	// SmallWindow and LargeWindow are the context windows of models. No setting goes past the second.
 	SmallWindow = 200_000
