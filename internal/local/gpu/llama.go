@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -75,24 +76,58 @@ type routedModel struct {
 	} `json:"status"`
 }
 
-// routed lists a router's models, but for those that it would start for embeddings or ranking.
-func (l *llama) routed(ctx context.Context) ([]routedModel, error) {
+func (m routedModel) startedWith(flag string) bool {
+	return slices.ContainsFunc(m.Status.Args, func(arg string) bool { return strings.HasPrefix(arg, flag) })
+}
+
+// routed lists the models that a router would start for embeddings, or else those for chat.
+func (l *llama) routed(ctx context.Context, embedding bool) ([]routedModel, error) {
 	var reply struct {
 		Data []routedModel `json:"data"`
 	}
 	err := l.link.get(ctx, "/v1/models", &reply)
 	return slices.DeleteFunc(reply.Data, func(m routedModel) bool {
-		return m.Name != txt.OneLine(m.Name, maxMessageRunes) || slices.ContainsFunc(m.Status.Args, func(arg string) bool {
-			return strings.HasPrefix(arg, "--embedding") || strings.HasPrefix(arg, "--rerank")
-		})
+		return m.Name != txt.OneLine(m.Name, maxMessageRunes) || m.startedWith("--rerank") || m.startedWith("--embedding") != embedding
 	}), err
+}
+
+// embeds reports whether a server's one model is for embeddings, which /props does not show. Only
+// then does a request with no input get as far as being refused for that. It would wake a sleeper.
+func (l *llama) embeds(ctx context.Context) bool {
+	if l.props.Sleeping {
+		return false
+	}
+	r := refused(l.link.post(ctx, "/v1/embeddings", embedRequest{}, &struct{}{}))
+	return r.status == http.StatusBadRequest && strings.Contains(r.message, `"input"`)
+}
+
+func (l *llama) embedders(ctx context.Context, _ func(embedModel) bool) ([]embedModel, error) {
+	if !l.router() {
+		if !l.embeds(ctx) {
+			return nil, nil
+		}
+		return []embedModel{{name: l.props.name(), digest: l.props.Path, loaded: true}}, nil
+	}
+	routed, err := l.routed(ctx, true)
+	var models []embedModel
+	for _, m := range routed {
+		models = append(models, embedModel{name: m.Name, loaded: m.Status.Value == "loaded"})
+	}
+	return models, err
+}
+
+func (l *llama) embed(ctx context.Context, name string, texts []string, _ time.Duration) ([][]float32, error) {
+	return embedOpenAI(ctx, l.link, "/v1/embeddings?autoload=true", name, texts)
 }
 
 func (l *llama) loaded(ctx context.Context) ([]Model, error) {
 	if !l.router() {
+		if l.embeds(ctx) {
+			return nil, nil
+		}
 		return awake(nil, l.props.name(), l.props), nil
 	}
-	routed, err := l.routed(ctx)
+	routed, err := l.routed(ctx, false)
 	var models []Model
 	for _, m := range routed {
 		var props llamaProps
@@ -113,9 +148,12 @@ func awake(models []Model, name string, props llamaProps) []Model {
 
 func (l *llama) installed(ctx context.Context) ([]string, error) {
 	if !l.router() {
+		if l.embeds(ctx) {
+			return nil, nil
+		}
 		return []string{l.props.name()}, nil
 	}
-	routed, err := l.routed(ctx)
+	routed, err := l.routed(ctx, false)
 	var names []string
 	for _, m := range routed {
 		names = append(names, m.Name)

@@ -21,6 +21,7 @@ type ollama struct {
 
 type ollamaModel struct {
 	Name        string    `json:"name"`
+	Digest      string    `json:"digest"`
 	Size        int64     `json:"size"`
 	VRAM        int64     `json:"size_vram"`
 	Context     int       `json:"context_length"`
@@ -75,7 +76,7 @@ func (o *ollama) loaded(ctx context.Context) ([]Model, error) {
 	if len(running) == 0 {
 		return nil, err
 	}
-	if running, err = o.usable(ctx, running); err != nil {
+	if running, err = o.usable(ctx, running, "completion"); err != nil {
 		return nil, err
 	}
 	var models []Model
@@ -95,7 +96,7 @@ func (o *ollama) loaded(ctx context.Context) ([]Model, error) {
 func (o *ollama) installed(ctx context.Context) ([]string, error) {
 	models, err := o.list(ctx, "/api/tags")
 	if err == nil {
-		models, err = o.usable(ctx, models)
+		models, err = o.usable(ctx, models, "completion")
 	}
 	var names []string
 	for _, m := range models {
@@ -104,8 +105,8 @@ func (o *ollama) installed(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-// usable drops the models that are cloud-backed, by name or by stub, or that cannot chat.
-func (o *ollama) usable(ctx context.Context, models []ollamaModel) ([]ollamaModel, error) {
+// usable drops the models that are cloud-backed, by name or by stub, or that lack the capability.
+func (o *ollama) usable(ctx context.Context, models []ollamaModel, capability string) ([]ollamaModel, error) {
 	tags, err := o.list(ctx, "/api/tags")
 	if err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func (o *ollama) usable(ctx context.Context, models []ollamaModel) ([]ollamaMode
 		if err != nil && refused(err).status == 0 {
 			return nil, err
 		}
-		if !shown.remote() && slices.Contains(shown.Capabilities, "completion") {
+		if !shown.remote() && slices.Contains(shown.Capabilities, capability) {
 			kept = append(kept, m)
 		}
 	}
@@ -219,4 +220,33 @@ func (o *ollama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, e
 		promptTokens: reply.PromptTokens, prefilled: reply.PromptTokens, hidesCache: true, prefillTime: reply.PrefillTime,
 		answerTokens: reply.AnswerTokens, decodeTime: reply.DecodeTime,
 	}, nil
+}
+
+func (o *ollama) embedders(ctx context.Context, matters func(embedModel) bool) ([]embedModel, error) {
+	running, err := o.list(ctx, "/api/ps")
+	if err != nil {
+		return nil, err
+	}
+	describe := func(m ollamaModel) embedModel {
+		loaded := slices.ContainsFunc(running, func(r ollamaModel) bool { return r.Name == m.Name })
+		return embedModel{name: m.Name, digest: m.Digest, loaded: loaded, bytes: m.Size}
+	}
+	installed, err := o.list(ctx, "/api/tags")
+	if err == nil {
+		installed = slices.DeleteFunc(installed, func(m ollamaModel) bool { return !matters(describe(m)) })
+		installed, err = o.usable(ctx, installed, "embedding")
+	}
+	var models []embedModel
+	for _, m := range installed {
+		models = append(models, describe(m))
+	}
+	return models, err
+}
+
+func (o *ollama) embed(ctx context.Context, name string, texts []string, keepAlive time.Duration) ([][]float32, error) {
+	var reply struct {
+		Vectors [][]float32 `json:"embeddings"`
+	}
+	err := o.link.post(ctx, "/api/embed", embedRequest{Model: o.pinned(name), Input: texts, KeepAlive: keepAlive.String()}, &reply)
+	return reply.Vectors, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/hint"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // The kinds of server, as Server.Kind names them.
@@ -47,6 +48,16 @@ type backend interface {
 	// occupied reports what can be seen of other programs' use of the model.
 	occupied(ctx context.Context, m Model) bool
 	chat(ctx context.Context, m Model, request chatRequest) (chatReply, error)
+	// embedders lists the local models that embed accepts. It changes nothing on the server, and may
+	// leave out those that do not matter, to save asking about each.
+	embedders(ctx context.Context, matters func(embedModel) bool) ([]embedModel, error)
+	embed(ctx context.Context, name string, texts []string, keepAlive time.Duration) ([][]float32, error)
+}
+
+type embedRequest struct {
+	Model     string   `json:"model"`
+	Input     []string `json:"input,omitempty"`
+	KeepAlive string   `json:"keep_alive,omitempty"` // for Ollama alone
 }
 
 // A chatRequest has one user message, because Ollama drops older ones without a word.
@@ -88,8 +99,8 @@ var (
 )
 
 // recognise tells the servers apart by their APIs. It sends no text.
-func recognise(ctx context.Context, place address, key string) (backend, error) {
-	l := link{address: place}
+func recognise(ctx context.Context, place address, local policy.Local) (backend, error) {
+	l, key := link{address: place}, local.APIKey
 	if place.named {
 		l.key = key
 	}
@@ -128,7 +139,7 @@ const probeTimeout = 5 * time.Second
 func (c *Client) look(ctx context.Context, places []address, wanted string) discovery {
 	var s discovery
 	for _, place := range places {
-		found, err := visit(ctx, place, c.config.Policy.APIKey)
+		found, err := visit(ctx, place, c.config.Policy)
 		if err != nil {
 			s.problems = append(s.problems, fmt.Errorf("%s: %w", place, err))
 			continue
@@ -141,10 +152,10 @@ func (c *Client) look(ctx context.Context, places []address, wanted string) disc
 	return s
 }
 
-func visit(ctx context.Context, place address, key string) (activeServer, error) {
+func visit(ctx context.Context, place address, local policy.Local) (activeServer, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	server, err := recognise(ctx, place, key)
+	server, err := recognise(ctx, place, local)
 	if err != nil {
 		return activeServer{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // watch serves fixed replies by path, "" being for any other, and keeps what it was sent.
@@ -70,7 +71,7 @@ func TestKeyGoesOnlyToLlamaServer(t *testing.T) {
 	} {
 		url, heard := watch(t, map[string]http.HandlerFunc{"": gputest.Raw(401, body)})
 		u, _ := parseBaseURL(url)
-		if _, err := recognise(t.Context(), address{url: u}, "the-key"); err == nil || strings.Contains(heard(), "the-key") != wantKey {
+		if _, err := recognise(t.Context(), address{url: u}, policy.Local{APIKey: "the-key"}); err == nil || strings.Contains(heard(), "the-key") != wantKey {
 			t.Errorf("%s: got %v, and it heard:\n%s", body, err, heard())
 		}
 	}

@@ -26,6 +26,8 @@ type Script struct {
 	Models []FakeModel
 	// Reply answers each chat request. It may be called concurrently.
 	Reply func(Chat) Answer
+	// Embed gives the vector of a text, for a model marked Embedding. It may be called concurrently.
+	Embed func(text string) []float32
 }
 
 // A FakeModel is an installed model.
@@ -116,6 +118,9 @@ func StartFake(t testing.TB, script Script) *Fake {
 	if script.Reply == nil {
 		script.Reply = Texts(`{"ranges":[]}`)
 	}
+	if script.Embed == nil {
+		script.Embed = func(string) []float32 { return []float32{1} }
+	}
 	f := &Fake{script: script}
 	routes := http.NewServeMux()
 	if script.Llama {
@@ -128,6 +133,7 @@ func StartFake(t testing.TB, script Script) *Fake {
 		routes.HandleFunc("GET /api/tags", f.list)
 		routes.HandleFunc("POST /api/show", f.show)
 		routes.HandleFunc("POST /api/chat", f.chat)
+		routes.HandleFunc("POST /api/embed", f.embed)
 	}
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
@@ -205,6 +211,20 @@ func (f *Fake) show(w http.ResponseWriter, r *http.Request) {
 		capability = "embedding"
 	}
 	fmt.Fprintf(w, `{"capabilities":[%q]}`, capability)
+}
+
+func (f *Fake) embed(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	f.mutex.Lock()
+	if m := f.model(string(body)); m != nil && m.Unloaded {
+		m.Unloaded, f.loads = false, append(f.loads, m.Name)
+	}
+	f.mutex.Unlock()
+	var vectors [][]float32
+	for _, text := range gjson.GetBytes(body, "input").Array() {
+		vectors = append(vectors, f.script.Embed(text.Str))
+	}
+	_ = json.NewEncoder(w).Encode(map[string][][]float32{"embeddings": vectors})
 }
 
 func (f *Fake) chat(w http.ResponseWriter, r *http.Request) {

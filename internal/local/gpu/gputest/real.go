@@ -31,10 +31,16 @@ type Real struct {
 // further NAME=value settings.
 func StartOllama(t testing.TB, env ...string) *Real {
 	t.Helper()
+	r := startOllama(t, env)
+	r.Install("tiny", TinyModel(t))
+	return r
+}
+
+func startOllama(t testing.TB, env []string) *Real {
+	t.Helper()
 	host := FreeAddress(t)
 	r := &Real{URL: "http://" + host, t: t, env: append([]string{"OLLAMA_HOST=" + host, "OLLAMA_NO_CLOUD=1"}, env...)}
 	r.start("/api/version", "ollama", "serve")
-	r.Install("tiny", TinyModel(t))
 	return r
 }
 
@@ -159,7 +165,7 @@ func (r *Real) start(readyPath, program string, args ...string) {
 	}
 }
 
-// Call posts a JSON body, or gets the path when body is empty, and requires status 200.
+// Call posts a JSON body, or gets the path when body is empty, and requires success.
 func (r *Real) Call(path, body string) []byte {
 	r.t.Helper()
 	data, err := r.call(path, body)
@@ -185,7 +191,7 @@ func (r *Real) call(path, body string) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
 		err = fmt.Errorf("%s: %s: %s", path, response.Status, data)
 	}
 	return data, err
