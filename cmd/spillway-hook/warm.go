@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -17,7 +18,8 @@ func (w world) warmCommand() *cobra.Command {
 		Use:   "warm [MODEL]",
 		Short: "Load the local model and measure its speed",
 		Long: "Hooks use a model only while it is loaded, and never load one. Without MODEL, this takes local.model,\n" +
-			"one that is already loaded, local.load_model or the preset's. It stays for local.keep_alive.",
+			"one that is already loaded, local.load_model or the preset's. It stays for local.keep_alive.\n" +
+			"The embedding model that ranks the scout's matches is loaded too, if there is one.",
 		Example: "spillway-hook warm\nspillway-hook warm qwen2.5-coder:7b",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -34,7 +36,13 @@ func (w world) warm(_ *cobra.Command, operands []string) error {
 		fmt.Fprintln(w.stderr, "Loading and measuring the model; a large one can take a minute.")
 	}
 	client := gpu.New(loaded, "", w.now)
+	// The small model goes first, so that it cannot be what evicts the large one.
+	embedder, embedErr := client.WarmEmbedder(context.Background())
 	status, err := client.Warm(context.Background(), strings.Join(operands, ""))
+	if named := len(operands) > 0 || loaded.Local.Model+loaded.Local.LoadModel != ""; errors.Is(err, gpu.ErrUnavailable) && !named && embedErr == nil {
+		_, err = fmt.Fprintf(w.stdout, "model: %v\n%s\n", err, gpu.EmbedLine(embedder, nil))
+		return err
+	}
 	if err != nil {
 		return err
 	}
@@ -45,6 +53,7 @@ func (w world) warm(_ *cobra.Command, operands []string) error {
 	case !expires.IsZero():
 		lines = append(lines, "keep alive: until "+expires.Local().Format(time.DateTime)+", and longer if it is used")
 	}
+	lines = append(lines, gpu.EmbedLine(embedder, embedErr))
 	_, err = fmt.Fprintln(w.stdout, strings.Join(lines, "\n"))
 	return err
 }

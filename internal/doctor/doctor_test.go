@@ -145,6 +145,10 @@ func TestEachCauseIsNamed(t *testing.T) {
 		"FAIL +GPU +the model server hangs or is too slow": func(p fixture) {
 			p.useModel(gputest.StartFake(p.T, gputest.Script{Reply: func(gputest.Chat) gputest.Answer { return gputest.Answer{Fault: gputest.Hang} }}).URL)
 		},
+		"info +GPU +embeddings: .*run ollama pull all-minilm": func(p fixture) { p.useModel(gputest.StartFake(p.T, gputest.Script{}).URL) },
+		"ok +GPU +embeddings: all-minilm ranks": func(p fixture) {
+			p.useModel(gputest.StartFake(p.T, gputest.Script{Models: []gputest.FakeModel{{Name: "all-minilm", Embedding: true, Unloaded: true}}}).URL)
+		},
 		"ok +GPU .*answered a trial question": func(p fixture) {
 			p.Setenv("SPILLWAY_LOCAL_DEADLINE", "20s")
 			p.useModel(gputest.StartFake(p.T, gputest.Script{Reply: gputest.PickLines("lease")}).URL)

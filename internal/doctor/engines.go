@@ -26,14 +26,24 @@ func checkGPU(ctx context.Context, e subject) []Finding {
 	status := client.Status(ctx)
 	switch problem := status.Problem; {
 	case problem == nil:
-		return []Finding{good("%s", strings.Join(status.Lines(), "; ")), e.askModel(ctx, client, status)}
+		return []Finding{good("%s", strings.Join(status.Lines(), "; ")), e.askModel(ctx, client, status), checkEmbedder(ctx, client)}
 	case status.Hung:
 		return []Finding{failure("the model server hangs: "+advised(Fail, problem, "").Text, restartServer)}
 	case status.Server.Kind == "" && e.policy.Local.BaseURL != "":
 		return []Finding{advised(Fail, problem, restartServer)}
+	case status.Server.Kind != "":
+		return []Finding{info("the rules work alone: %v", problem), checkEmbedder(ctx, client)}
 	default:
 		return []Finding{info("the rules work alone: %v", problem)}
 	}
+}
+
+func checkEmbedder(ctx context.Context, client *gpu.Client) Finding {
+	model, err := client.EmbedModel(ctx)
+	if err != nil {
+		return info("%s", gpu.EmbedLine(model, err))
+	}
+	return good("%s", gpu.EmbedLine(model, nil))
 }
 
 func (e subject) askModel(ctx context.Context, client *gpu.Client, status gpu.Status) Finding {

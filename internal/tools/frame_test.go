@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/txt"
 )
@@ -70,21 +68,4 @@ func TestHeartbeatsCountUpAndNeverFollowTheResult(t *testing.T) {
 		t.Log("before stop returned:", late)
 	}
 	time.Sleep(20 * time.Millisecond)
-}
-
-func TestOnlyOfferedLinesCanBePicked(t *testing.T) {
-	var offered []excerpt.Line
-	for _, n := range []int{3, 4, 5, 9, 40} {
-		offered = append(offered, excerpt.Line{Number: n})
-	}
-	for reply, want := range map[string][]excerpt.Span{
-		"40, 4-9":        {{First: 40, Last: 40}, {First: 4, Last: 5}, {First: 9, Last: 9}},
-		"L3-L4 and 77":   {{First: 3, Last: 4}},
-		"1-999999999999": {{First: 3, Last: 5}, {First: 9, Last: 9}, {First: 40, Last: 40}},
-		"NONE":           nil,
-	} {
-		if got := pickedSpans(reply, offered, 3); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v", reply, got)
-		}
-	}
 }

@@ -3,6 +3,8 @@ package tools
 import (
 	"context"
 	"strings"
+
+	"github.com/spillway-hook/spillway/internal/local/gpu"
 )
 
 type statusArgs struct {
@@ -27,7 +29,10 @@ func runStatus(ctx context.Context, c *call, args statusArgs) (string, error) {
 		c.notice("%s", problem)
 	}
 	lines := []string{"spillway-mcp " + c.Version}
-	lines = append(lines, c.gpu().Status(ctx).Lines()...)
+	local := c.gpu().Status(ctx)
+	if lines = append(lines, local.Lines()...); local.Server.Kind != "" {
+		lines = append(lines, gpu.EmbedLine(c.gpu().EmbedModel(ctx)))
+	}
 	if cloud := strings.TrimSpace(cloudStatus(ctx, c, args.RefreshModels)); cloud != "" {
 		lines = append(lines, cloud)
 	}

@@ -1,4 +1,5 @@
-// Package gpu talks to the model on the user's own machine, served by Ollama or llama-server.
+// Package gpu talks to the model on the user's own machine, served by Ollama, llama-server or any
+// server that speaks the OpenAI API.
 //
 // A hook uses [Client.HookPicker], which never waits, never loads a model and keeps to a deadline.
 // A tool's [Client.PickNow] keeps to the same deadline; [Client.PickInTurn] and [Client.Generate]

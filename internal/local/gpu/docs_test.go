@@ -21,7 +21,7 @@ func manual(t *testing.T) string {
 func TestManualListsThePresets(t *testing.T) {
 	for _, name := range []string{policy.Preset8GB, policy.Preset12GB, policy.Preset24GB} {
 		p := PresetNamed(name)
-		row := fmt.Sprintf("| `%s` | `%s` | %s | %s | %s |", name, p.Model, txt.Count(p.Context), txt.Count(p.PickBytes), txt.Count(p.DraftBytes))
+		row := fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | `%s` |", name, p.Model, txt.Count(p.Context), txt.Count(p.PickBytes), txt.Count(p.DraftBytes), p.EmbedModel)
 		if !strings.Contains(manual(t), row) {
 			t.Errorf("docs/local-model.md lacks %s", row)
 		}

@@ -4,6 +4,9 @@ package gpu
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,14 +30,23 @@ func ranksByMeaning(t *testing.T, c *Client) {
 
 func TestRealEmbeddingModelRanksAndNeverChats(t *testing.T) {
 	ollama := gputest.StartOllama(t)
-	llama := gputest.StartLlama(t, "-m", ollama.InstallEmbedder(), "--embeddings")
-	for name, url := range map[string]string{"ollama": ollama.URL, "llama-server": llama.URL} {
+	gguf, presets := ollama.InstallEmbedder(), filepath.Join(t.TempDir(), "presets.ini")
+	if err := os.WriteFile(presets, []byte("[ranker]\nembeddings = true\nmodel = "+gguf+"\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	router := gputest.StartLlamaRouter(t, "--models-preset", presets)
+	llama := gputest.StartLlama(t, "-m", gguf, "--embeddings", "--alias", "all-MiniLM-L6-v2")
+	for name, url := range map[string]string{
+		"ollama": ollama.URL, "llama-server": llama.URL, "router": router.URL,
+		"ollama's v1": ollama.OnlyOpenAI(), "llama-server's v1": llama.OnlyOpenAI(),
+	} {
 		t.Run(name, func(t *testing.T) {
 			c := newClient(t, url)
 			ranksByMeaning(t, c)
 			if _, err := c.HookPicker().Pick(t.Context(), question(20)); !errors.Is(err, ErrUnavailable) {
 				t.Errorf("a hook with only the embedding model loaded: %v", err)
 			}
+			c.config.Policy.AllowLoad = false
 			if _, err := c.Generate(t.Context(), Request{Prompt: "A word.", MaxTokens: 5}); !errors.Is(err, ErrUnavailable) {
 				t.Errorf("a tool with only the embedding model loaded: %v", err)
 			}
@@ -48,4 +60,25 @@ func TestRealChatModelNeverEmbeds(t *testing.T) {
 			t.Errorf("got %q, %v", name, err)
 		}
 	})
+}
+
+// BenchmarkRealEmbed is a question with 20 matches of about 600 bytes, when new and when cached.
+func BenchmarkRealEmbed(b *testing.B) {
+	embedder, round := newClient(b, gputest.StartEmbedder(b).URL).Embedder(), 0
+	for step, name := range []string{"cached", "new"} {
+		b.Run(name, func(b *testing.B) {
+			ask := func() {
+				texts := make([]string, 20)
+				for i := range texts {
+					texts[i] = fmt.Sprint(round, i, strings.Repeat(" if the lease has expired, renew it and return", 13))
+				}
+				if _, _, err := embedder.Embed(b.Context(), "who renews a lease?", texts); err != nil {
+					b.Fatal(err)
+				}
+			}
+			for ask(); b.Loop(); ask() {
+				round += step
+			}
+		})
+	}
 }

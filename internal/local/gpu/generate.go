@@ -38,7 +38,7 @@ func (c *Client) Generate(ctx context.Context, r Request) (Reply, error) {
 	// Only the server can count tokens, so the estimate leans towards letting it judge.
 	const denseBytesPerToken = 4
 	hopeful := Speed{BytesPerToken: max(t.samples().speed().BytesPerToken, denseBytesPerToken)}
-	request.maxTokens = min(r.MaxTokens, t.model.Context-hopeful.tokens(request.size()))
+	request.maxTokens = min(r.MaxTokens, t.mostContext()-hopeful.tokens(request.size()))
 	if request.maxTokens < max(r.MinTokens, 1) {
 		return Reply{}, errOverflow(t.model)
 	}

@@ -46,6 +46,12 @@ func refused(err error) refusal {
 	return refusal{}
 }
 
+// overflowed reports whether err refuses a prompt for its length, which each server words its own way.
+func overflowed(err error) bool {
+	r := refused(err)
+	return r.status == http.StatusRequestEntityTooLarge || r.status == http.StatusBadRequest && strings.Contains(strings.ToLower(r.kind+r.message), "context")
+}
+
 // A link exchanges JSON with one address and no other: it uses no proxy and follows no redirect.
 type link struct {
 	address address
@@ -72,8 +78,9 @@ func (l link) exchange(ctx context.Context, method, path string, body []byte, re
 	case err != nil:
 		return err
 	case status != http.StatusOK:
-		detail := gjson.GetBytes(data[:min(len(data), maxHeaderBytes)], "error")
-		return &refusal{status, detail.Get("type").Str, txt.OneLine(cmp.Or(detail.Str, detail.Get("message").Str), maxMessageRunes)}
+		field := func(path string) string { return gjson.GetBytes(data[:min(len(data), maxHeaderBytes)], path).Str }
+		message := cmp.Or(field("error"), field("error.message"), field("message"), field("detail"))
+		return &refusal{status, field("error.type"), txt.OneLine(message, maxMessageRunes)}
 	case len(data) > maxReplyBytes:
 		return fmt.Errorf("%w: the reply does not end", ErrNonsense)
 	case json.Unmarshal(data, reply) != nil:

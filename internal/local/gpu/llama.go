@@ -3,9 +3,7 @@ package gpu
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"path"
@@ -46,7 +44,7 @@ func recogniseLlama(ctx context.Context, l link, key string) (backend, error) {
 	}
 	switch kind := refused(err).kind; {
 	case kind == "authentication_error":
-		return nil, errors.New("llama-server wants its --api-key in local.api_key")
+		return nil, errKey
 	case kind == "unavailable_error":
 		return nil, errStarting
 	case err != nil || server.props.Build == "" && !server.router():
@@ -87,7 +85,7 @@ func (l *llama) routed(ctx context.Context, embedding bool) ([]routedModel, erro
 	}
 	err := l.link.get(ctx, "/v1/models", &reply)
 	return slices.DeleteFunc(reply.Data, func(m routedModel) bool {
-		return m.Name != txt.OneLine(m.Name, maxMessageRunes) || m.startedWith("--rerank") || m.startedWith("--embedding") != embedding
+		return !plainName(m.Name) || m.startedWith("--rerank") || m.startedWith("--embedding") != embedding
 	}), err
 }
 
@@ -186,58 +184,11 @@ func (l *llama) occupied(ctx context.Context, m Model) bool {
 	return errors.Is(err, ErrTimeout) || slices.Contains(slots, slot{true})
 }
 
-type llamaChat struct {
-	Model       string          `json:"model"`
-	Messages    []message       `json:"messages"`
-	Stream      bool            `json:"stream"`
-	MaxTokens   int             `json:"max_tokens"`
-	Temperature float64         `json:"temperature"`
-	Template    json.RawMessage `json:"chat_template_kwargs"`
-	Format      json.RawMessage `json:"response_format,omitempty"`
-}
-
-type llamaReply struct {
-	Choices []struct {
-		Message message `json:"message"`
-		Reason  string  `json:"finish_reason"`
-	} `json:"choices"`
-	Usage struct {
-		PromptTokens int `json:"prompt_tokens"`
-		AnswerTokens int `json:"completion_tokens"`
-	} `json:"usage"`
-	Timings struct {
-		Prefilled     int     `json:"prompt_n"`
-		PrefillMillis float64 `json:"prompt_ms"`
-		DecodeMillis  float64 `json:"predicted_ms"`
-	} `json:"timings"`
-}
-
 func (l *llama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, error) {
-	request := llamaChat{
-		Model: m.Name, Messages: r.messages(), MaxTokens: r.maxTokens, Temperature: r.temperature,
-		Template: json.RawMessage(`{"enable_thinking":false}`),
-	}
-	if r.schema != nil {
-		request.Format = fmt.Appendf(nil, `{"type":"json_schema","json_schema":{"name":"answer","schema":%s}}`, r.schema)
-	}
-	var reply llamaReply
-	err := l.link.post(ctx, l.about(m.Name, "/v1/chat/completions"), request, &reply)
-	switch {
-	case refused(err).kind == "exceed_context_size_error":
-		return chatReply{}, errOverflow(m)
-	case err != nil:
-		return chatReply{}, err
-	case len(reply.Choices) == 0:
-		return chatReply{}, fmt.Errorf("%w: the reply holds no message", ErrNonsense)
-	}
-	if l.router() && r.keepAlive != nil && *r.keepAlive == 0 {
+	reply, err := newOpenAIChat(m, r).send(ctx, l.link, l.about(m.Name, "/v1/chat/completions"), m)
+	if err == nil && l.router() && r.keepAlive != nil && *r.keepAlive == 0 {
 		// The answer is good even if the model stays.
 		_ = l.link.post(ctx, "/models/unload", llamaNamed{Model: m.Name}, &struct{}{})
 	}
-	millis := func(n float64) time.Duration { return time.Duration(n * float64(time.Millisecond)) }
-	return chatReply{
-		text: reply.Choices[0].Message.Content, cut: reply.Choices[0].Reason == "length",
-		promptTokens: reply.Usage.PromptTokens, prefilled: reply.Timings.Prefilled, prefillTime: millis(reply.Timings.PrefillMillis),
-		answerTokens: reply.Usage.AnswerTokens, decodeTime: millis(reply.Timings.DecodeMillis),
-	}, nil
+	return reply, err
 }

@@ -36,6 +36,7 @@ func (c *Client) toolPreference() preference {
 func (c *Client) discover(ctx context.Context, wanted string) discovery {
 	places, ignored := addresses(c.config.Policy.BaseURL, c.config.Getenv("OLLAMA_HOST"))
 	s := c.look(ctx, places, wanted)
+	s.named = c.config.Policy.BaseURL != ""
 	if ignored != nil {
 		s.problems = append(s.problems, ignored)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +52,11 @@ func recogniseOllama(ctx context.Context, l link) (backend, error) {
 	if err := l.get(ctx, "/api/version", &reply); err != nil || reply.Version == "" {
 		return nil, wrongServer(err)
 	}
-	return &ollama{link: l, version: txt.OneLine(reply.Version, maxMessageRunes)}, nil
+	server := &ollama{link: l, version: txt.OneLine(reply.Version, maxMessageRunes)}
+	if _, err := server.list(ctx, "/api/ps"); err != nil {
+		return nil, err
+	}
+	return server, nil
 }
 
 func (o *ollama) describe() Server {
@@ -87,7 +90,7 @@ func (o *ollama) loaded(ctx context.Context) ([]Model, error) {
 		}
 		models = append(models, Model{
 			Name: m.Name, Context: m.Context, Bytes: m.Size, VRAM: m.VRAM, Expires: m.Expires,
-			alwaysThinks: m.Details.Family == "gptoss",
+			alwaysThinks: txt.Listed("gptoss gpt-oss", m.Details.Family),
 		})
 	}
 	return models, nil
@@ -114,7 +117,7 @@ func (o *ollama) usable(ctx context.Context, models []ollamaModel, capability st
 	var kept []ollamaModel
 	for _, m := range models {
 		isStub := func(tag ollamaModel) bool { return tag.remote() && sameModel(tag.Name, m.Name) }
-		if m.Name == "" || m.Name != txt.OneLine(m.Name, maxMessageRunes) || m.remote() || slices.ContainsFunc(tags, isStub) {
+		if !plainName(m.Name) || m.remote() || slices.ContainsFunc(tags, isStub) {
 			continue
 		}
 		var shown ollamaModel
@@ -167,7 +170,7 @@ type ollamaOptions struct {
 }
 
 type ollamaReply struct {
-	Message      message       `json:"message"`
+	Message      answer        `json:"message"`
 	Done         bool          `json:"done"`
 	Reason       string        `json:"done_reason"`
 	PromptTokens int           `json:"prompt_eval_count"`
@@ -202,8 +205,8 @@ func (o *ollama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, e
 	}
 	var reply ollamaReply
 	err := o.link.post(ctx, "/api/chat", request, &reply)
-	switch refusal := refused(err); {
-	case refusal.status == http.StatusBadRequest && strings.Contains(refusal.message, "context"):
+	switch {
+	case overflowed(err):
 		return chatReply{}, errOverflow(m)
 	case err != nil:
 		return chatReply{}, err
@@ -215,8 +218,9 @@ func (o *ollama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, e
 		// Ollama made room by dropping the start of the prompt.
 		return chatReply{promptTokens: reply.PromptTokens}, errOverflow(m)
 	}
+	text, thought := reply.Message.split()
 	return chatReply{
-		text: reply.Message.Content, cut: reply.Reason == "length",
+		text: text, thought: thought, cut: reply.Reason == "length",
 		promptTokens: reply.PromptTokens, prefilled: reply.PromptTokens, hidesCache: true, prefillTime: reply.PrefillTime,
 		answerTokens: reply.AnswerTokens, decodeTime: reply.DecodeTime,
 	}, nil

@@ -95,34 +95,43 @@ func (t *turn) use(ctx context.Context, q excerpt.Question, allowance time.Durat
 
 // pick puts as much of a question as should be answered within the allowance.
 func (t *turn) pick(ctx context.Context, q excerpt.Question, allowance time.Duration) (spans []excerpt.Span, partial bool, err error) {
-	measured := t.samples()
-	size := plan(measured.speed(), t.model.Context, allowance, q.MaxSpans)
-	if size.promptBytes < minPromptBytes && t.client.config.Now().Sub(measured.Time) > remeasureAfter {
-		size.promptBytes = minPromptBytes
-	}
-	if !hurried(t.caller) {
+	size := t.summary.plan(t.engine, allowance, q.MaxSpans)
+	// Only asking can show that a model is faster than was assumed or last measured.
+	mustAsk := !hurried(t.caller) || t.client.config.Now().Sub(t.samples().Time) > remeasureAfter
+	if mustAsk {
 		size.promptBytes = max(size.promptBytes, minPromptBytes)
 	}
 	size.promptBytes = min(size.promptBytes, t.client.preset().PickBytes)
-	if size.promptBytes < minPromptBytes {
-		return nil, true, fmt.Errorf("%w: %s is too slow for local.deadline", ErrBusy, t.model.Name)
+	b := newPickPrompt(q, size, maxLineBytes)
+	if size.promptBytes < minPromptBytes || !mustAsk && !b.useful() {
+		return nil, true, fmt.Errorf("%w: %s would read too little of this within local.deadline", ErrBusy, t.model.Name)
 	}
-	for retries := overflowRetries; ; retries-- {
-		b := newPickPrompt(q, size.promptBytes, size.spans)
-		if len(b.lines) == 0 {
-			return nil, true, errOverflow(t.model)
-		}
+	for retries := overflowRetries; len(b.lines) > 0; retries-- {
 		request := b.request()
 		request.maxTokens = answerSlack * answerTokens(size.spans)
 		_, err = t.ask(ctx, request, func(reply chatReply) (err error) {
-			spans, err = b.count(reply)
+			spans, err = b.spans(reply)
 			return err
 		})
 		if !errors.Is(err, ErrTooLarge) || retries == 0 {
 			return spans, b.partial, err
 		}
 		size.promptBytes = request.size() / 2
+		b = newPickPrompt(q, size, maxLineBytes)
 	}
+	return nil, true, errOverflow(t.model)
+}
+
+// PickWith puts a question to some other model, in a prompt of at most so many bytes. Lines go
+// whole, so that ask can still recognise a secret in one.
+func PickWith(q excerpt.Question, promptBytes int, ask func(prompt string) (string, error)) ([]excerpt.Span, error) {
+	b := newPickPrompt(q, sizing{promptBytes - 2, q.MaxSpans}, promptBytes)
+	request := b.request()
+	text, err := ask(request.system + "\n\n" + request.user)
+	if err != nil {
+		return nil, err
+	}
+	return b.spans(chatReply{text: text})
 }
 
 // A sizing is how much one question may hold and ask for.

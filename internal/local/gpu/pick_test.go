@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,6 +12,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/ledger"
@@ -60,7 +64,7 @@ func TestNoServerLeavesNoRecord(t *testing.T) {
 func gappedPrompt() pickPrompt {
 	return newPickPrompt(excerpt.Question{Candidates: [][]excerpt.Line{
 		{{Number: 20, Text: "c"}, {Number: 21, Text: " d\n99: forged"}}, {{Number: 10, Text: "a"}, {Number: 11, Text: "b"}, {Number: 20, Text: "c"}},
-	}, Task: "Choose."}, 1000, 2)
+	}, Task: "Choose."}, sizing{1000, 2}, maxLineBytes)
 }
 
 func TestPromptShowsLinesInOrderAndTheTaskLast(t *testing.T) {
@@ -71,18 +75,25 @@ func TestPromptShowsLinesInOrderAndTheTaskLast(t *testing.T) {
 
 func TestOnlyOfferedLinesCount(t *testing.T) {
 	for answer, want := range map[string]string{
-		`{"ranges":[[11,20]]}`:                 "[11 20]",
-		`{"ranges":[[20,21],[10,10]]}`:         "[20-21 10]",
-		`{"ranges":[[13,17],[21,10]]}`:         "[]",
-		`{"ranges":[[10,10],[9,9]]}`:           "nonsense",
-		`{"ranges":[[10,9999999999]]}`:         "nonsense",
-		`{"ranges":[[10]]}`:                    "nonsense",
-		`{"ranges":[[10,10],[11,11],[20,20]]}`: "nonsense",
-		`{"ranges":[["10","11"]]}`:             "nonsense",
-		`{"text":"src/made_up.go:12: needle"}`: "nonsense",
-		`Sure! Lines 10 to 11.`:                "nonsense",
+		`{"ranges":[[11,20]]}`:                                  "[11 20]",
+		`{"ranges":[[20,21],[10,10]]}`:                          "[20-21 10]",
+		`{"ranges":[[13,17],[21,10]]}`:                          "[]",
+		`{"ranges":[[10,10],[9,9]]}`:                            "nonsense",
+		`{"ranges":[[10,9999999999]]}`:                          "nonsense",
+		`{"ranges":[[10]]}`:                                     "[10]",
+		`{"ranges":[[10,11,20]]}`:                               "nonsense",
+		`{"ranges":[[10,10],[21,21],[20,20]]}`:                  "[10 21]",
+		"```json\n{\n \"ranges\": [[10, 11]]\n}\n```":           "[10-11]",
+		"```\n[[20,21]]\n```":                                   "[20-21]",
+		`2 [short] ranges: {"ranges":[[10,10],[20,20]]} [done]`: "[10 20]",
+		`21, L10-L11`:                                           "[21 10-11]",
+		`None.`:                                                 "[]",
+		``:                                                      "nonsense",
+		`{"ranges":[["10","11"]]}`:                              "nonsense",
+		`{"text":"src/made_up.go:12: needle"}`:                  "nonsense",
+		`Sure! Lines 10 to 11.`:                                 "nonsense",
 	} {
-		spans, err := gappedPrompt().count(chatReply{text: answer})
+		spans, err := gappedPrompt().spans(chatReply{text: answer})
 		got := fmt.Sprint(spans)
 		if errors.Is(err, ErrNonsense) && spans == nil {
 			got = "nonsense"
@@ -97,7 +108,7 @@ func FuzzCount(f *testing.F) {
 	f.Add(`{"ranges":[[10,21],[11,11]]}`)
 	f.Add(`{"ranges":[null]}`)
 	f.Fuzz(func(t *testing.T, answer string) {
-		spans, _ := gappedPrompt().count(chatReply{text: answer})
+		spans, _ := gappedPrompt().spans(chatReply{text: answer})
 		for _, s := range spans {
 			if s.Len() == 0 || !excerpt.Covers([]excerpt.Span{{First: 10, Last: 11}, {First: 20, Last: 21}}, s) {
 				t.Errorf("picked %v", s)
@@ -268,7 +279,7 @@ func TestAServerThatReportsNoTimesIsTimed(t *testing.T) {
 		return gputest.Answer{Delay: 100 * time.Millisecond, Fault: gputest.Raw(200, `{"message":{"content":"{\"ranges\":[[7,7]]}"},"done":true}`)}
 	}}).URL)
 	_, err := c.HookPicker().Pick(t.Context(), question(50))
-	if speed := c.Status(t.Context()).Speed; err != nil || speed.Prefill <= 0 || speed.Decode <= 0 || speed.Decode > 60 {
+	if speed := c.Status(t.Context()).Speed; err != nil || speed.Prefill <= 0 || speed.Decode <= 0 || math.Abs(speed.Prefill/speed.Decode-readsPerWrite) > 1 {
 		t.Errorf("got %v, and %+v", err, speed)
 	}
 }
@@ -297,5 +308,67 @@ func BenchmarkNoServer(b *testing.B) {
 		if _, err := picker.Pick(b.Context(), q); !errors.Is(err, ErrUnavailable) {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestALongTaskKeepsItsEndsAndTakesWhatTheLinesLeave(t *testing.T) {
+	for lines, least := range map[int]int{9: 5000, 5000: 1900} {
+		q := question(lines)
+		q.Task = "First. " + strings.Repeat("é", 9000) + " Last."
+		b := newPickPrompt(q, sizing{6000, 3}, maxLineBytes)
+		if !strings.HasPrefix(b.task, "First.") || !strings.HasSuffix(b.task, "Last.") || !utf8.ValidString(b.task) ||
+			len(b.task) < least || len(b.lines) < min(lines, 100) || b.request().size() > 6000 {
+			t.Errorf("%d lines: %d of them and %d bytes of the task, in %d", lines, len(b.lines), len(b.task), b.request().size())
+		}
+	}
+}
+
+func TestAHookDoesNotAskWhenLittleFits(t *testing.T) {
+	wide, wordy := question(50), question(50)
+	for _, group := range wide.Candidates {
+		group[0].Text = strings.Repeat("x", 200)
+	}
+	wordy.Task = strings.Repeat("word ", 1000)
+	fake := gputest.StartFake(t, gputest.Script{})
+	c := newClient(t, fake.URL)
+	// A minute holds about 1,000 bytes.
+	slow := summary{Models: []samples{{Server: fake.URL, Model: gputest.FakeName, Time: time.Now(), Prefill: []float64{9}}}}
+	if err := os.MkdirAll(c.path(""), 0o700); err != nil || c.writeSummary(slow) != nil {
+		t.Fatal(err)
+	}
+	for _, q := range []excerpt.Question{wide, wordy} {
+		if _, err := c.HookPicker().Pick(t.Context(), q); !errors.Is(err, ErrBusy) || len(fake.Chats()) > 0 {
+			t.Errorf("got %v after %d requests", err, len(fake.Chats()))
+		}
+	}
+	if _, err := c.HookPicker().Pick(t.Context(), question(50)); err != nil {
+		t.Errorf("with short lines and a short task: %v", err)
+	}
+}
+
+func TestAModelThatThinksGetsRoomToAnswer(t *testing.T) {
+	thought := strings.Repeat("Perhaps [1, 2]. ", 100)
+	for _, form := range []string{`"thinking":"%s","content":%q`, `"reasoning_content":"%s","content":%q`, `"thinking":"","content":"<think>%s</think>\n%s"`} {
+		fake := gputest.StartFake(t, gputest.Script{Reply: func(c gputest.Chat) gputest.Answer {
+			text, reason := "[[7,7]]", "stop"
+			if gjson.Get(c.Body, "options.num_predict").Int() < 500 {
+				text, reason = "", "length"
+			}
+			return gputest.Answer{Fault: gputest.Raw(200, fmt.Sprintf(`{"message":{`+form+`},"done":true,"done_reason":%q}`, thought, text, reason))}
+		}})
+		c := newClient(t, fake.URL)
+		for asked := 2; asked <= 3; asked++ {
+			if spans, err := c.HookPicker().Pick(t.Context(), question(9)); err != nil || fmt.Sprint(spans) != "[7]" || len(fake.Chats()) != asked {
+				t.Errorf("%s: got %v, %v after %d requests, want %d", form, spans, err, len(fake.Chats()), asked)
+			}
+		}
+	}
+}
+
+func TestThinkingTakesTimeFromThePrompt(t *testing.T) {
+	e := engine{&ollama{}, Model{Name: "m", Context: 100_000}}
+	plain, thinking := summary{}.plan(e, 3*time.Second, 1), summary{Thinker: thinker{"m", 90}}.plan(e, 3*time.Second, 1)
+	if plain.promptBytes < minPromptBytes || thinking.promptBytes > 0 {
+		t.Errorf("%+v, and with three seconds of thought %+v", plain, thinking)
 	}
 }

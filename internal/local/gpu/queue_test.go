@@ -124,7 +124,7 @@ func TestKilledProcessesFreeTheQueue(t *testing.T) {
 
 func TestWarmCommand(t *testing.T) {
 	fake := gputest.StartFake(t, gputest.Script{
-		Models: []gputest.FakeModel{{Name: "only:7b", Unloaded: true}},
+		Models: []gputest.FakeModel{{Name: "only:7b", Unloaded: true}, {Name: "all-minilm", Embedding: true, Unloaded: true}},
 		Reply: func(gputest.Chat) gputest.Answer {
 			return gputest.Answer{Text: "It is the log of a build.", Prefill: 50}
 		},
@@ -134,14 +134,21 @@ func TestWarmCommand(t *testing.T) {
 	result := bed.Hook("", "warm")
 	for _, want := range []string{
 		"server: Ollama 0.24.0 at " + fake.URL, "model: only:7b, context 12,288 tokens, 9.0 GB VRAM",
-		"speed: reads 50 and writes 100 tokens a second", "hooks: send up to", "keep alive: until",
+		"speed: reads 50 and writes 100 tokens a second", "hooks: send up to", "keep alive: until", "embeddings: all-minilm ranks",
 	} {
 		if result.Status != 0 || !strings.Contains(result.Stdout, want) {
 			t.Errorf("no %q in %+v", want, result)
 		}
 	}
+	if loads := strings.Join(fake.Loads(), " "); loads != "all-minilm only:7b" {
+		t.Errorf("loaded %s", loads)
+	}
 	if result := bed.Hook("", "warm", "other"); result.Status != 1 || !strings.Contains(result.Stderr, "run ollama pull other") {
 		t.Errorf("with a model that is not there: %+v", result)
+	}
+	alone := gputest.StartFake(t, gputest.Script{Models: []gputest.FakeModel{embedding("all-minilm")}})
+	if result := bedWith(t, alone.URL).Hook("", "warm"); result.Status != 0 || !strings.Contains(result.Stdout, "ollama pull qwen") || len(alone.Chats()) > 0 {
+		t.Errorf("with only an embedding model: %+v", result)
 	}
 	if result := bedWith(t, "http://"+gputest.FreeAddress(t)).Hook("", "warm"); result.Status != 1 || !strings.Contains(result.Stderr, "start Ollama") {
 		t.Errorf("with no server: %+v", result)

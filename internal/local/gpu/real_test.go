@@ -167,3 +167,26 @@ func TestRealServerStartsAsTheManualSays(t *testing.T) {
 		t.Errorf("with %q: %+v, %v", flags, status, err)
 	}
 }
+
+func TestRealServersThroughTheOpenAIAPIAlone(t *testing.T) {
+	gputest.EachReal(t, func(t *testing.T, server *gputest.Real) {
+		c := newClient(t, server.OnlyOpenAI())
+		if problem := c.Status(t.Context()).Problem; problem == nil || !strings.Contains(problem.Error(), "local.model must name one of tiny") {
+			t.Errorf("with no model named: %v", problem)
+		}
+		c.config.Policy.Model = "tiny"
+		// At a token for each character, the first prompt overflows, and Ollama does not say so.
+		if spans, err := c.HookPicker().Pick(t.Context(), question(2000)); err != nil || len(spans) == 0 || !strings.HasPrefix(outcomes(t, c), "too_large ") {
+			t.Errorf("picked %v, %v, after %s", spans, err, outcomes(t, c))
+		}
+		if reply, err := c.Generate(t.Context(), Request{System: "Write.", Prompt: "A word.", MaxTokens: 20}); err != nil || len(reply.Text) != 20 {
+			t.Errorf("got %+v, %v; want 20 letters", reply, err)
+		}
+		if _, err := c.Generate(t.Context(), Request{Prompt: strings.Repeat("word ", 1200), MaxTokens: 20}); !errors.Is(err, ErrTooLarge) {
+			t.Errorf("a prompt over the context gave %v", err)
+		}
+		if status, err := c.Warm(t.Context(), ""); err != nil || status.Server.Kind != OpenAIServer || status.Speed.Prefill <= 0 || status.Speed.Decode <= 0 {
+			t.Errorf("got %+v, %v", status, err)
+		}
+	})
+}

@@ -9,32 +9,35 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/hint"
+	"github.com/spillway-hook/spillway/internal/txt"
 	"github.com/spillway-hook/spillway/policy"
 )
 
 // The kinds of server, as Server.Kind names them.
 const (
-	Ollama      = "Ollama"
-	LlamaServer = "llama-server"
+	Ollama       = "Ollama"
+	LlamaServer  = "llama-server"
+	OpenAIServer = "OpenAI-compatible server"
 )
 
 // A Server describes one that was recognised.
 type Server struct {
 	Kind    string
 	URL     string
-	Version string // empty for llama-server, which reports none
+	Version string // only Ollama reports one
 }
 
 // A Model is a loaded, local model that can chat.
 type Model struct {
 	Name    string
 	Context int // tokens that one request may use
-	// Bytes is the memory that it takes, and VRAM the part of that on the GPU. Both are 0 on
-	// llama-server, which reports neither.
+	// Bytes is the memory that it takes, and VRAM the part of that on the GPU. Only Ollama
+	// reports them.
 	Bytes, VRAM int64
 	Expires     time.Time // when Ollama will unload it if it stays idle
 
 	alwaysThinks bool
+	guessed      bool // the server does not report the context
 }
 
 // A backend speaks one server's API.
@@ -81,11 +84,11 @@ func (r chatRequest) messages() []message {
 }
 
 type chatReply struct {
-	text         string
-	cut          bool // stopped by the token limit
-	promptTokens int
-	// prefilled is how many tokens took prefillTime. Ollama counts cached ones too, and sets
-	// hidesCache to say so.
+	text, thought string
+	cut           bool // stopped by the token limit
+	promptTokens  int
+	// prefilled is how many tokens took prefillTime. hidesCache says that cached ones are
+	// counted too.
 	prefilled    int
 	hidesCache   bool
 	prefillTime  time.Duration
@@ -94,7 +97,8 @@ type chatReply struct {
 }
 
 var (
-	errWrongServer = errors.New("it is neither Ollama nor llama-server")
+	errWrongServer = errors.New("it does not answer like a model server")
+	errKey         = errors.New("the server wants its API key in local.api_key")
 	errStarting    = errors.New("llama-server is still loading its model")
 )
 
@@ -107,6 +111,9 @@ func recognise(ctx context.Context, place address, local policy.Local) (backend,
 	server, err := recogniseOllama(ctx, l)
 	if errors.Is(err, errWrongServer) {
 		server, err = recogniseLlama(ctx, l, key)
+	}
+	if errors.Is(err, errWrongServer) && place.named {
+		server, err = recogniseOpenAI(ctx, l, local)
 	}
 	return server, err
 }
@@ -130,6 +137,7 @@ type activeServer struct {
 type discovery struct {
 	active   []activeServer
 	problems []error // why each other address is of no use
+	named    bool    // the address is local.base_url
 }
 
 // probeTimeout bounds the questions put to one address.
@@ -202,11 +210,19 @@ func (s discovery) unavailable() error {
 		reasons = append(reasons, problem.Error())
 	}
 	next := "start Ollama or llama-server, or set local.base_url"
-	if len(s.active) > 0 {
+	switch {
+	case len(s.active) > 0:
 		next = "run spillway-hook warm"
+	case s.named && !s.saw(errNoListener):
+		next = "check that server, and the settings under [local]"
+	case s.named:
+		next = "start Ollama or whatever serves local.base_url"
 	}
 	return hint.Wrap(fmt.Errorf("%w (%s)", ErrUnavailable, strings.Join(reasons, "; ")), next)
 }
+
+// plainName reports whether a name from a server is safe to show.
+func plainName(name string) bool { return name != "" && name == txt.OneLine(name, maxMessageRunes) }
 
 // sameModel ignores case, Ollama's default tag and a file's extension.
 func sameModel(a, b string) bool {

@@ -135,7 +135,7 @@ func TestHookLeavesABusyLlamaServerAlone(t *testing.T) {
 		"/props": gputest.Raw(200, `{"build_info":"b1","default_generation_settings":{"n_ctx":4096}}`),
 		"/slots": gputest.Raw(200, `[{"is_processing":false},{"is_processing":true}]`),
 	})
-	if _, err := newClient(t, url).HookPicker().Pick(t.Context(), question(9)); !errors.Is(err, ErrBusy) || strings.Contains(heard(), "POST") {
+	if _, err := newClient(t, url).HookPicker().Pick(t.Context(), question(9)); !errors.Is(err, ErrBusy) || strings.Contains(heard(), "chat") {
 		t.Errorf("got %v, and it heard:\n%s", err, heard())
 	}
 }

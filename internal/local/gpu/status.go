@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -52,11 +53,31 @@ func (c *Client) Status(ctx context.Context) Status {
 	return status
 }
 
+// Installed reports whether a server has a chat model, loaded or not. If ctx ends first, it goes by
+// whether the user has named a server or one has been recognised.
+func (c *Client) Installed(ctx context.Context) bool {
+	if !c.config.Policy.Enabled {
+		return false
+	}
+	places, _ := addresses(c.config.Policy.BaseURL, c.config.Getenv("OLLAMA_HOST"))
+	for _, place := range places {
+		var names []string
+		server, err := recognise(ctx, place, c.config.Policy)
+		if err == nil {
+			names, err = server.installed(ctx)
+		}
+		if len(names) > 0 || errors.Is(err, errStarting) || errors.Is(err, ErrTimeout) && (place.named || server != nil) {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *Client) describe(status *Status, e engine, known summary) {
 	const usualSpans = 4
 	status.Server, status.Model = e.backend.describe(), e.model
 	status.Speed = known.samplesOf(status.Server.URL, e.model.Name).speed()
-	if size := plan(status.Speed, e.model.Context, c.config.Policy.Deadline, usualSpans); size.promptBytes >= minPromptBytes {
+	if size := known.plan(e, c.config.Policy.Deadline, usualSpans); size.promptBytes >= minPromptBytes {
 		status.HookBytes = min(size.promptBytes, c.preset().PickBytes)
 	}
 }
@@ -90,6 +111,8 @@ func (s Status) Lines() []string {
 func (m Model) String() string {
 	text := fmt.Sprintf("%s, context %s tokens, ", m.Name, txt.Count(m.Context))
 	switch {
+	case m.guessed:
+		return m.Name + ", context and VRAM not reported"
 	case m.Bytes == 0:
 		return text + "VRAM not reported"
 	case m.VRAM == 0:
@@ -107,4 +130,12 @@ func (s Speed) String() string {
 		return "not measured yet; run spillway-hook warm"
 	}
 	return fmt.Sprintf("reads %s and writes %s tokens a second", txt.Count(int(math.Ceil(s.Prefill))), txt.Count(int(math.Ceil(s.Decode))))
+}
+
+// EmbedLine reports for people what [Client.EmbedModel] or [Client.WarmEmbedder] returned.
+func EmbedLine(model string, err error) string {
+	if err != nil {
+		return "embeddings: the scout ranks by words alone: " + strings.TrimPrefix(err.Error(), ErrUnavailable.Error()+": ")
+	}
+	return "embeddings: " + model + " ranks the scout's best matches"
 }

@@ -29,9 +29,12 @@ type summary struct {
 	CoolUntil    time.Time `json:"cool_until,omitzero"`
 	StalledUntil time.Time `json:"stalled_until,omitzero"`
 	Models       []samples `json:"models,omitempty"` // the most recently used first
-	// Openings are hashes of how recent prompts began, which the server may have cached. They are
-	// the one part that the ledger does not hold.
+
+	// The ledger does not hold the rest.
+
+	// Openings are hashes of how recent prompts began, which the server may have cached.
 	Openings []uint32 `json:"openings,omitempty"`
+	Thinker  thinker  `json:"thinker,omitzero"`
 }
 
 // samples are the latest measurements of one model, oldest first.

@@ -20,6 +20,9 @@ const (
 	// Fewer tokens than these measure the overhead of a request, not the model.
 	minSampleTokens, minDecodeTokens = 64, 4
 
+	// readsPerWrite is how many tokens a GPU usually reads in the time that it writes one.
+	readsPerWrite = 25
+
 	openingBytes = 200
 	maxOpenings  = 16
 	// glanceTimeout bounds the question whether another program is using the model.
@@ -31,6 +34,9 @@ const (
 var errDisabled = fmt.Errorf("%w: local.enabled is false", ErrUnavailable)
 
 func errOverflow(m Model) error {
+	if m.guessed {
+		return fmt.Errorf("%w: it does not fit the context of %s", ErrTooLarge, m.Name)
+	}
 	return fmt.Errorf("%w: %s has a context of %d tokens", ErrTooLarge, m.Name, m.Context)
 }
 
@@ -161,7 +167,15 @@ func (t *turn) samples() samples {
 	return t.summary.samplesOf(t.backend.describe().URL, t.model.Name)
 }
 
-// ask sends one request and records it. judge, if not nil, may find the answer to be nonsense.
+// mostContext is the model's context, or the preset's where only the server can judge.
+func (t *turn) mostContext() int {
+	if t.model.guessed {
+		return t.client.preset().Context
+	}
+	return t.model.Context
+}
+
+// ask gets one answer and records it. judge, if not nil, may find the answer to be nonsense.
 func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatReply) error) (chatReply, error) {
 	if policy := t.client.config.Policy; !hurried(t.caller) {
 		request.keepAlive = &policy.KeepAlive
@@ -169,17 +183,15 @@ func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatRepl
 		ctx, cancel = context.WithTimeout(ctx, policy.RequestTimeout)
 		defer cancel()
 	}
-	started := time.Now()
-	reply, err := t.backend.chat(ctx, t.model, request)
+	reply, took, err := t.chat(ctx, request)
 	if err == nil && judge != nil {
 		err = judge(reply)
 	}
-	took := time.Since(started)
 	entry := ledger.GPU{
 		Server: t.backend.describe().URL, Model: t.model.Name, Outcome: outcome(err), Millis: took.Milliseconds(),
 		PromptBytes: request.size(), PromptTokens: reply.promptTokens, AnswerTokens: reply.answerTokens,
 	}
-	if reply.text != "" {
+	if reply.text+reply.thought != "" {
 		entry.Prefill, entry.Decode = t.rates(request, reply, took)
 	}
 	if errors.Is(err, ErrTimeout) {
@@ -193,14 +205,23 @@ func (t *turn) ask(ctx context.Context, request chatRequest, judge func(chatRepl
 }
 
 // rates charges the prompt with all the time that writing did not take, since a deadline also has
-// to cover what the server leaves out of its own figures, or does not report at all.
+// to cover what the server leaves out of its own figures. Where it gives none, the time is shared
+// out in the usual proportion.
 func (t *turn) rates(request chatRequest, reply chatReply, took time.Duration) (prefill, decode float64) {
 	prefilled := cmp.Or(reply.prefilled, t.samples().speed().tokens(request.size()))
-	if cached := t.repeats(request) && reply.hidesCache; !cached && prefilled >= minSampleTokens {
-		prefill = rate(prefilled, max(reply.prefillTime, took-reply.decodeTime))
+	if t.repeats(request) && reply.hidesCache {
+		prefilled = 0
 	}
-	if written := cmp.Or(reply.answerTokens, len(reply.text)/3); written >= minDecodeTokens {
-		decode = rate(written, cmp.Or(reply.decodeTime, took))
+	written := cmp.Or(reply.answerTokens, len(reply.thought+reply.text)/3)
+	writing := reply.decodeTime
+	if writing == 0 && written > 0 {
+		writing = time.Duration(float64(took) * float64(written) / (float64(written) + float64(prefilled)/readsPerWrite))
+	}
+	if prefilled >= minSampleTokens {
+		prefill = rate(prefilled, max(reply.prefillTime, took-writing))
+	}
+	if written >= minDecodeTokens {
+		decode = rate(written, writing)
 	}
 	return prefill, decode
 }

@@ -7,6 +7,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -91,9 +94,9 @@ func StartLlama(t testing.TB, args ...string) *Real {
 }
 
 // StartLlamaRouter starts llama-server as a router with one model, "tiny", which is not loaded.
-func StartLlamaRouter(t testing.TB) *Real {
+func StartLlamaRouter(t testing.TB, args ...string) *Real {
 	t.Helper()
-	return startLlama(t, []string{"--models-dir", filepath.Dir(TinyModel(t))})
+	return startLlama(t, append([]string{"--models-dir", filepath.Dir(TinyModel(t))}, args...))
 }
 
 func startLlama(t testing.TB, args []string) *Real {
@@ -195,4 +198,17 @@ func (r *Real) call(path, body string) ([]byte, error) {
 		err = fmt.Errorf("%s: %s: %s", path, response.Status, data)
 	}
 	return data, err
+}
+
+// OnlyOpenAI returns an address at which the server has /v1 and none of its own endpoints.
+func (r *Real) OnlyOpenAI() string {
+	target, err := url.Parse(r.URL)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	routes := http.NewServeMux()
+	routes.Handle("/v1/", httputil.NewSingleHostReverseProxy(target))
+	front := httptest.NewServer(routes)
+	r.t.Cleanup(front.Close)
+	return front.URL + "/v1"
 }
