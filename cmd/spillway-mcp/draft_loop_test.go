@@ -41,7 +41,7 @@ func TestRepairsRunOutAndNothingIsLeftBehind(t *testing.T) {
 		before := d.tree()
 		for _, target := range []string{"old.rb", "new.rb", "deep/er/new.rb"} {
 			result := d.call(draftTool, addTask(target))
-			has(t, result.Text, "decision_required: true", "question: ", "attempts: 2", "FAIL: add(2, 1) is not 3", "!\n1500\n", "install --cloud")
+			has(t, result.Text, "decision_required: true", "question: ", "attempts: 2", "FAIL: add(2, 1) is not 3", "!\n1500\n")
 			same(t, d.tree(), before)
 		}
 		if chats := d.model.Chats(); len(chats) != 6 || len(chats[1].User) > 4000 {
@@ -154,7 +154,7 @@ func TestSpillover(t *testing.T) {
 	t.Parallel()
 	for name, prepare := range map[string]func(*drafter){
 		"rejected": func(*drafter) {},
-		"offline":  func(d *drafter) { d.Setenv("SPILLWAY_LOCAL_BASE_URL", gputest.FreeAddress(d.T)) },
+		"offline":  func(d *drafter) { d.Setenv("SPILLWAY_LOCAL_BASE_URL", "http://"+gputest.FreeAddress(d.T)) },
 		"oversize": func(d *drafter) { d.Write("api.rb", d.Read("api.rb")+strings.Repeat("# a line of padding\n", 2000)) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/cloud/agy/agytest"
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/tools/toolstest"
 )
@@ -66,15 +67,6 @@ func TestStartingWritesNothing(t *testing.T) {
 	}
 }
 
-func TestInstructionsAreShortAndNameEveryTool(t *testing.T) {
-	t.Parallel()
-	text := toolstest.Serve(testbed.New(t)).Hello.Get("instructions").Str
-	expect(t, toolstest.Result{Text: text}, false, append(theNine, "ZERO-TRUST MEMORY")...)
-	if len(text) >= 1500 {
-		t.Errorf("they take %d characters", len(text))
-	}
-}
-
 func TestAnnotationsAreCompleteAndOnlyReadersAreReadOnly(t *testing.T) {
 	t.Parallel()
 	readers := []string{"local_file_scout", "agy_status", "agy_delegate_research", "agy_spawn_swarm"}
@@ -112,6 +104,7 @@ func TestArgumentsAreValidated(t *testing.T) {
 func TestTheFooterIsOneLine(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
+	bed.Setenv("AGY_BIN_PATH", agytest.New(t, agytest.Script{}).Path)
 	text := toolstest.Serve(bed).Call("agy_configure_workspace", nil).Text
 	footer := text[strings.LastIndexByte(text, '\n')+1:]
 	expect(t, toolstest.Result{Text: footer}, false, "[AGY GOVERNOR TELEMETRY] engine: rules | quota left: 100%", "workspace: "+bed.Project, "ZERO-TRUST MEMORY")

@@ -4,9 +4,16 @@ package e2e
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spillway-hook/spillway/internal/ledger"
+	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 const toolPrefix = "mcp__spillway__"
@@ -107,4 +114,35 @@ func TestWithTheSandboxOnARealBuildRunsConfined(t *testing.T) {
 		Call(toolPrefix+"local_exec_and_triage", `{"command":"go test ./...","working_dir":"lease"}`))
 	has(t, r[0].Text, "(sandboxed", "Read-only file system")
 	has(t, r[1].Text, "(sandboxed", `owner = "", want "node-b"`)
+}
+
+func TestADefaultInstallAddsLittleAndCountsIt(t *testing.T) {
+	t.Parallel()
+	c := New(t)
+	c.Add("cmd/spillway-mcp")
+	c.Setenv("AGY_BIN_PATH", filepath.Join(c.Home, "no-agy"))
+	c.Setenv("SPILLWAY_LOCAL_ENABLED", "true")
+	c.Setenv("SPILLWAY_LOCAL_BASE_URL", "http://"+gputest.FreeAddress(t))
+	before, after := &Script{Prompt: "Say done"}, &Script{Prompt: "Say done"}
+	c.Drive(nil, before)
+	c.Install()
+	session := c.Drive(nil, after).Session
+	has(t, after.Opening, toolPrefix+"agy_delegate_edit", "ZERO-TRUST MEMORY", "[spillway]")
+	added := utf8.RuneCountInString(after.Opening) - utf8.RuneCountInString(before.Opening)
+	if t.Logf("%d characters added", added); added > 1100 || !slices.Equal(before.Tools, after.Tools) {
+		t.Errorf("added %d characters, with the schemas of %v", added, after.Tools)
+	}
+
+	c.Drive([]string{"--resume", session}, &Script{})
+	c.Run("", c.Program(), "mcp", "list")
+	var counted []int
+	err := ledger.In(policy.StateDir(c.Getenv)).Scan(time.Time{}, func(e ledger.Entry) {
+		if e.Saving != nil && e.Saving.Family == "server" {
+			counted = append(counted, e.Saving.Shown)
+		}
+	})
+	note := regexp.MustCompile(`SessionStart hook .*\n\n`).FindString(after.Opening)
+	if want := []int{added - utf8.RuneCountInString(note)}; err != nil || !slices.Equal(counted, want) {
+		t.Errorf("the server counted %v, want %v (%v)", counted, want, err)
+	}
 }

@@ -115,6 +115,9 @@ type followupArgs struct {
 }
 
 func runFollowup(ctx context.Context, c *call, args followupArgs) (string, error) {
+	if _, err := c.governor().Client(); err != nil {
+		return "", err
+	}
 	conversation, err := c.governor().FindConversation(args.Conversation)
 	if err != nil {
 		return "", err

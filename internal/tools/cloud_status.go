@@ -14,8 +14,11 @@ import (
 
 // quotaLeft is the footer's figure, or "" to leave it out. It runs for every result.
 func quotaLeft(c *call) string {
+	if !c.hasAgy() {
+		return ""
+	}
 	usage, err := cloud.ReadUsage(c.policy.StateDir, c.policy.Cloud, c.Now())
-	if err != nil || !c.policy.Cloud.Enabled {
+	if err != nil {
 		return ""
 	}
 	text := fmt.Sprintf("%d%% (5h), %d%% (week)", usage.FiveHours.PercentLeft(), usage.Week.PercentLeft())
@@ -33,7 +36,7 @@ func cloudStatus(ctx context.Context, c *call, refresh bool) string {
 	g := c.governor()
 	client, err := g.Client()
 	if err != nil {
-		return strings.Join(append([]string{"agy: " + err.Error()}, c.quotaLines()...), "\n")
+		return "agy: " + err.Error()
 	}
 	if refresh {
 		if err := g.Refresh(ctx); err != nil {

@@ -182,7 +182,7 @@ func runFix(ctx context.Context, c *call, args fixArgs) (string, error) {
 		return "", err
 	}
 	if _, existed := job.Original(); !existed {
-		return "", fmt.Errorf("%s does not exist; local_draft_leaf_code creates files", args.TargetFile)
+		return "", fmt.Errorf("%s does not exist; create it first", args.TargetFile)
 	}
 	verdict, err := job.Diagnose(ctx)
 	if err != nil {

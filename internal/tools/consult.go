@@ -30,7 +30,7 @@ func consult[T any](ctx context.Context, c *call, tier string, choose func(excer
 	switch {
 	case ctx.Err() != nil, use.Err == nil && !use.Partial:
 		return result
-	case enough:
+	case enough, !c.cloudMatters():
 		if use.Err != nil && !errors.Is(use.Err, gpu.ErrUnavailable) {
 			c.notice("The rules chose alone: %v", use.Err)
 		}

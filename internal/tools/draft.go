@@ -178,6 +178,8 @@ func (c *call) localModel(ctx context.Context, p draft.Prompt) (draft.Reply, err
 func (c *call) spillJob(ctx context.Context, job *draft.Job, local draft.Outcome, localErr error) (draft.Outcome, error) {
 	original, _ := job.Original()
 	switch {
+	case !c.cloudMatters():
+		return local, localErr
 	case !c.governor().MaySpill():
 		c.notice("%v", cloud.ErrNoConsent)
 		return local, localErr
@@ -215,6 +217,9 @@ func (c *call) finishJob(job *draft.Job, outcome draft.Outcome, err error) (stri
 	case modelFailed && outcome.Attempts > 0:
 		c.notice("The repairs ended early: %v", err)
 	case err != nil:
+		if errors.Is(err, gpu.ErrUnavailable) {
+			return "Nothing was written; " + job.Untouched() + " Write it yourself.", err
+		}
 		return "Nothing was written; " + job.Untouched(), err
 	}
 	return job.Decision(outcome), errFailed

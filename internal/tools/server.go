@@ -23,17 +23,6 @@ import (
 	"github.com/spillway-hook/spillway/internal/txt"
 )
 
-// instructions are all that the model knows of the tools until it loads their schemas.
-const instructions = `Spillway does bulky work outside your context and returns only what matters.
-- local_file_scout: answer a question about large files you have named, with their own numbered lines. For a small file or a known range, use Read.
-- local_exec_and_triage: run one test, build or lint command (no shell) and get its failures and summary.
-- local_draft_leaf_code: have the local model write one small, fully specified file; you get a receipt. On decision_required, decide and call again.
-- agy_delegate_research: a broad read-only question about the repository, answered by Gemini. agy_spawn_swarm: several, over disjoint paths.
-- agy_delegate_edit: a multi-file edit by Gemini; review its receipt. agy_session_followup: continue the conversation named in a footer.
-- agy_status: GPU, queues, quota and the result of a job. agy_configure_workspace: added folders, PATH, variables and the editor.
-The four Gemini tools send code to Google. The local_ tools stay on this machine unless the user has allowed spillover.
-ZERO-TRUST MEMORY: files change between turns. Check the disk, not an earlier turn or another model's account, before you rely on or edit a file.`
-
 // workers is how many calls run at once. Most of them only wait, for a command or in a queue.
 const workers = 64
 
@@ -62,8 +51,17 @@ type Server struct {
 // New returns a server with the tool sets that the policy turns on. It writes nothing.
 func New(config Config) *Server {
 	s := &Server{config: config}
+	// resources/list is answered for clients that ask regardless. Announcing it would have Claude
+	// Code add three tools for reading resources to every conversation.
+	var hooks server.Hooks
+	hooks.AddAfterInitialize(func(_ context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
+		result.Capabilities.Resources = nil
+	})
+	hooks.AddAfterDiscover(func(_ context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
+		result.Capabilities.Resources = nil
+	})
 	s.mcp = server.NewMCPServer("spillway", config.Version,
-		server.WithInstructions(instructions), server.WithInputSchemaValidation(), server.WithRecovery(),
+		server.WithHooks(&hooks), server.WithInputSchemaValidation(), server.WithRecovery(),
 		server.WithToolCapabilities(false), server.WithPromptCapabilities(false), server.WithResourceCapabilities(false, false))
 	enabled := s.loadPolicy().MCP.Toolsets
 	for _, set := range toolsets() {
@@ -83,7 +81,7 @@ func New(config Config) *Server {
 // Serve speaks MCP until in or ctx ends, then ends every call and job.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.cloud.close()
-	s.undoInterrupted()
+	s.introduce(ctx, s.undoInterrupted())
 	s.wire = &wire{out: out}
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(workers)(stdio)
@@ -116,24 +114,37 @@ func (s *Server) Call(ctx context.Context, name, arguments string) (text string,
 	return gjson.GetBytes(response, "result.content.0.text").String(), gjson.GetBytes(response, "result.isError").Bool()
 }
 
+// introduce sets the instructions. They tell of a recovery, since a conversation may call no tool.
+func (s *Server) introduce(ctx context.Context, recovery string) {
+	defer s.survive("the instructions", new(error))
+	text := aboutRules + aboutMemory
+	if c, err := s.open(""); err == nil { // otherwise each call says why
+		if text = c.instructions(ctx); recovery != "" {
+			text += "\nTell the user what Spillway found as it started: " + recovery
+		}
+		c.recordFixedCost(text)
+	}
+	server.WithInstructions(text)(s.mcp)
+}
+
 // undoInterrupted undoes what a killed server left half done in this workspace. It says so in the
-// log, in the first result, and in the instructions, since a conversation may call no tool.
-func (s *Server) undoInterrupted() {
+// log, in the first result, and in the text that it returns.
+func (s *Server) undoInterrupted() string {
 	defer s.survive("recovery", new(error))
 	c, err := s.open("")
 	if err != nil {
-		return // each call says why
+		return "" // each call says why
 	}
 	notes := doctor.Recover(c.policy.StateDir, func(path string) bool {
 		return slices.ContainsFunc(c.workspace.Folders(), func(dir string) bool { return disk.Within(dir, path) })
 	})
 	if len(notes) == 0 {
-		return
+		return ""
 	}
 	s.recovered.Store(&notes)
 	text := txt.OneLine(strings.Join(notes, " "), maxNoticeChars)
 	fmt.Fprintln(s.config.Log, "spillway-mcp:", text)
-	server.WithInstructions(instructions + "\nTell the user what Spillway found as it started: " + text)(s.mcp)
+	return text
 }
 
 // survive, when deferred, turns a panic into an error.
