@@ -3,9 +3,8 @@ package gpu
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -45,7 +44,7 @@ func recogniseLlama(ctx context.Context, l link, key string) (backend, error) {
 	}
 	switch kind := refused(err).kind; {
 	case kind == "authentication_error":
-		return nil, errors.New("llama-server wants its --api-key in local.api_key")
+		return nil, errKey
 	case kind == "unavailable_error":
 		return nil, errStarting
 	case err != nil || server.props.Build == "" && !server.router():
@@ -75,24 +74,58 @@ type routedModel struct {
 	} `json:"status"`
 }
 
-// routed lists a router's models, but for those that it would start for embeddings or ranking.
-func (l *llama) routed(ctx context.Context) ([]routedModel, error) {
+func (m routedModel) startedWith(flag string) bool {
+	return slices.ContainsFunc(m.Status.Args, func(arg string) bool { return strings.HasPrefix(arg, flag) })
+}
+
+// routed lists the models that a router would start for embeddings, or else those for chat.
+func (l *llama) routed(ctx context.Context, embedding bool) ([]routedModel, error) {
 	var reply struct {
 		Data []routedModel `json:"data"`
 	}
 	err := l.link.get(ctx, "/v1/models", &reply)
 	return slices.DeleteFunc(reply.Data, func(m routedModel) bool {
-		return m.Name != txt.OneLine(m.Name, maxMessageRunes) || slices.ContainsFunc(m.Status.Args, func(arg string) bool {
-			return strings.HasPrefix(arg, "--embedding") || strings.HasPrefix(arg, "--rerank")
-		})
+		return !plainName(m.Name) || m.startedWith("--rerank") || m.startedWith("--embedding") != embedding
 	}), err
+}
+
+// embeds reports whether a server's one model is for embeddings, which /props does not show. Only
+// then does a request with no input get as far as being refused for that. It would wake a sleeper.
+func (l *llama) embeds(ctx context.Context) bool {
+	if l.props.Sleeping {
+		return false
+	}
+	r := refused(l.link.post(ctx, "/v1/embeddings", embedRequest{}, &struct{}{}))
+	return r.status == http.StatusBadRequest && strings.Contains(r.message, `"input"`)
+}
+
+func (l *llama) embedders(ctx context.Context, _ func(embedModel) bool) ([]embedModel, error) {
+	if !l.router() {
+		if !l.embeds(ctx) {
+			return nil, nil
+		}
+		return []embedModel{{name: l.props.name(), digest: l.props.Path, loaded: true}}, nil
+	}
+	routed, err := l.routed(ctx, true)
+	var models []embedModel
+	for _, m := range routed {
+		models = append(models, embedModel{name: m.Name, loaded: m.Status.Value == "loaded"})
+	}
+	return models, err
+}
+
+func (l *llama) embed(ctx context.Context, name string, texts []string, _ time.Duration) ([][]float32, error) {
+	return embedOpenAI(ctx, l.link, "/v1/embeddings?autoload=true", name, texts)
 }
 
 func (l *llama) loaded(ctx context.Context) ([]Model, error) {
 	if !l.router() {
+		if l.embeds(ctx) {
+			return nil, nil
+		}
 		return awake(nil, l.props.name(), l.props), nil
 	}
-	routed, err := l.routed(ctx)
+	routed, err := l.routed(ctx, false)
 	var models []Model
 	for _, m := range routed {
 		var props llamaProps
@@ -113,9 +146,12 @@ func awake(models []Model, name string, props llamaProps) []Model {
 
 func (l *llama) installed(ctx context.Context) ([]string, error) {
 	if !l.router() {
+		if l.embeds(ctx) {
+			return nil, nil
+		}
 		return []string{l.props.name()}, nil
 	}
-	routed, err := l.routed(ctx)
+	routed, err := l.routed(ctx, false)
 	var names []string
 	for _, m := range routed {
 		names = append(names, m.Name)
@@ -148,58 +184,11 @@ func (l *llama) occupied(ctx context.Context, m Model) bool {
 	return errors.Is(err, ErrTimeout) || slices.Contains(slots, slot{true})
 }
 
-type llamaChat struct {
-	Model       string          `json:"model"`
-	Messages    []message       `json:"messages"`
-	Stream      bool            `json:"stream"`
-	MaxTokens   int             `json:"max_tokens"`
-	Temperature float64         `json:"temperature"`
-	Template    json.RawMessage `json:"chat_template_kwargs"`
-	Format      json.RawMessage `json:"response_format,omitempty"`
-}
-
-type llamaReply struct {
-	Choices []struct {
-		Message message `json:"message"`
-		Reason  string  `json:"finish_reason"`
-	} `json:"choices"`
-	Usage struct {
-		PromptTokens int `json:"prompt_tokens"`
-		AnswerTokens int `json:"completion_tokens"`
-	} `json:"usage"`
-	Timings struct {
-		Prefilled     int     `json:"prompt_n"`
-		PrefillMillis float64 `json:"prompt_ms"`
-		DecodeMillis  float64 `json:"predicted_ms"`
-	} `json:"timings"`
-}
-
 func (l *llama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, error) {
-	request := llamaChat{
-		Model: m.Name, Messages: r.messages(), MaxTokens: r.maxTokens, Temperature: r.temperature,
-		Template: json.RawMessage(`{"enable_thinking":false}`),
-	}
-	if r.schema != nil {
-		request.Format = fmt.Appendf(nil, `{"type":"json_schema","json_schema":{"name":"answer","schema":%s}}`, r.schema)
-	}
-	var reply llamaReply
-	err := l.link.post(ctx, l.about(m.Name, "/v1/chat/completions"), request, &reply)
-	switch {
-	case refused(err).kind == "exceed_context_size_error":
-		return chatReply{}, errOverflow(m)
-	case err != nil:
-		return chatReply{}, err
-	case len(reply.Choices) == 0:
-		return chatReply{}, fmt.Errorf("%w: the reply holds no message", ErrNonsense)
-	}
-	if l.router() && r.keepAlive != nil && *r.keepAlive == 0 {
+	reply, err := newOpenAIChat(m, r).send(ctx, l.link, l.about(m.Name, "/v1/chat/completions"), m)
+	if err == nil && l.router() && r.keepAlive != nil && *r.keepAlive == 0 {
 		// The answer is good even if the model stays.
 		_ = l.link.post(ctx, "/models/unload", llamaNamed{Model: m.Name}, &struct{}{})
 	}
-	millis := func(n float64) time.Duration { return time.Duration(n * float64(time.Millisecond)) }
-	return chatReply{
-		text: reply.Choices[0].Message.Content, cut: reply.Choices[0].Reason == "length",
-		promptTokens: reply.Usage.PromptTokens, prefilled: reply.Timings.Prefilled, prefillTime: millis(reply.Timings.PrefillMillis),
-		answerTokens: reply.Usage.AnswerTokens, decodeTime: millis(reply.Timings.DecodeMillis),
-	}, nil
+	return reply, err
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +20,7 @@ type ollama struct {
 
 type ollamaModel struct {
 	Name        string    `json:"name"`
+	Digest      string    `json:"digest"`
 	Size        int64     `json:"size"`
 	VRAM        int64     `json:"size_vram"`
 	Context     int       `json:"context_length"`
@@ -52,7 +52,11 @@ func recogniseOllama(ctx context.Context, l link) (backend, error) {
 	if err := l.get(ctx, "/api/version", &reply); err != nil || reply.Version == "" {
 		return nil, wrongServer(err)
 	}
-	return &ollama{link: l, version: txt.OneLine(reply.Version, maxMessageRunes)}, nil
+	server := &ollama{link: l, version: txt.OneLine(reply.Version, maxMessageRunes)}
+	if _, err := server.list(ctx, "/api/ps"); err != nil {
+		return nil, err
+	}
+	return server, nil
 }
 
 func (o *ollama) describe() Server {
@@ -75,7 +79,7 @@ func (o *ollama) loaded(ctx context.Context) ([]Model, error) {
 	if len(running) == 0 {
 		return nil, err
 	}
-	if running, err = o.usable(ctx, running); err != nil {
+	if running, err = o.usable(ctx, running, "completion"); err != nil {
 		return nil, err
 	}
 	var models []Model
@@ -86,7 +90,7 @@ func (o *ollama) loaded(ctx context.Context) ([]Model, error) {
 		}
 		models = append(models, Model{
 			Name: m.Name, Context: m.Context, Bytes: m.Size, VRAM: m.VRAM, Expires: m.Expires,
-			alwaysThinks: m.Details.Family == "gptoss",
+			alwaysThinks: txt.Listed("gptoss gpt-oss", m.Details.Family),
 		})
 	}
 	return models, nil
@@ -95,7 +99,7 @@ func (o *ollama) loaded(ctx context.Context) ([]Model, error) {
 func (o *ollama) installed(ctx context.Context) ([]string, error) {
 	models, err := o.list(ctx, "/api/tags")
 	if err == nil {
-		models, err = o.usable(ctx, models)
+		models, err = o.usable(ctx, models, "completion")
 	}
 	var names []string
 	for _, m := range models {
@@ -104,8 +108,8 @@ func (o *ollama) installed(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-// usable drops the models that are cloud-backed, by name or by stub, or that cannot chat.
-func (o *ollama) usable(ctx context.Context, models []ollamaModel) ([]ollamaModel, error) {
+// usable drops the models that are cloud-backed, by name or by stub, or that lack the capability.
+func (o *ollama) usable(ctx context.Context, models []ollamaModel, capability string) ([]ollamaModel, error) {
 	tags, err := o.list(ctx, "/api/tags")
 	if err != nil {
 		return nil, err
@@ -113,7 +117,7 @@ func (o *ollama) usable(ctx context.Context, models []ollamaModel) ([]ollamaMode
 	var kept []ollamaModel
 	for _, m := range models {
 		isStub := func(tag ollamaModel) bool { return tag.remote() && sameModel(tag.Name, m.Name) }
-		if m.Name == "" || m.Name != txt.OneLine(m.Name, maxMessageRunes) || m.remote() || slices.ContainsFunc(tags, isStub) {
+		if !plainName(m.Name) || m.remote() || slices.ContainsFunc(tags, isStub) {
 			continue
 		}
 		var shown ollamaModel
@@ -123,7 +127,7 @@ func (o *ollama) usable(ctx context.Context, models []ollamaModel) ([]ollamaMode
 		if err != nil && refused(err).status == 0 {
 			return nil, err
 		}
-		if !shown.remote() && slices.Contains(shown.Capabilities, "completion") {
+		if !shown.remote() && slices.Contains(shown.Capabilities, capability) {
 			kept = append(kept, m)
 		}
 	}
@@ -166,7 +170,7 @@ type ollamaOptions struct {
 }
 
 type ollamaReply struct {
-	Message      message       `json:"message"`
+	Message      answer        `json:"message"`
 	Done         bool          `json:"done"`
 	Reason       string        `json:"done_reason"`
 	PromptTokens int           `json:"prompt_eval_count"`
@@ -201,8 +205,8 @@ func (o *ollama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, e
 	}
 	var reply ollamaReply
 	err := o.link.post(ctx, "/api/chat", request, &reply)
-	switch refusal := refused(err); {
-	case refusal.status == http.StatusBadRequest && strings.Contains(refusal.message, "context"):
+	switch {
+	case overflowed(err):
 		return chatReply{}, errOverflow(m)
 	case err != nil:
 		return chatReply{}, err
@@ -214,9 +218,39 @@ func (o *ollama) chat(ctx context.Context, m Model, r chatRequest) (chatReply, e
 		// Ollama made room by dropping the start of the prompt.
 		return chatReply{promptTokens: reply.PromptTokens}, errOverflow(m)
 	}
+	text, thought := reply.Message.split()
 	return chatReply{
-		text: reply.Message.Content, cut: reply.Reason == "length",
+		text: text, thought: thought, cut: reply.Reason == "length",
 		promptTokens: reply.PromptTokens, prefilled: reply.PromptTokens, hidesCache: true, prefillTime: reply.PrefillTime,
 		answerTokens: reply.AnswerTokens, decodeTime: reply.DecodeTime,
 	}, nil
+}
+
+func (o *ollama) embedders(ctx context.Context, matters func(embedModel) bool) ([]embedModel, error) {
+	running, err := o.list(ctx, "/api/ps")
+	if err != nil {
+		return nil, err
+	}
+	describe := func(m ollamaModel) embedModel {
+		loaded := slices.ContainsFunc(running, func(r ollamaModel) bool { return r.Name == m.Name })
+		return embedModel{name: m.Name, digest: m.Digest, loaded: loaded, bytes: m.Size}
+	}
+	installed, err := o.list(ctx, "/api/tags")
+	if err == nil {
+		installed = slices.DeleteFunc(installed, func(m ollamaModel) bool { return !matters(describe(m)) })
+		installed, err = o.usable(ctx, installed, "embedding")
+	}
+	var models []embedModel
+	for _, m := range installed {
+		models = append(models, describe(m))
+	}
+	return models, err
+}
+
+func (o *ollama) embed(ctx context.Context, name string, texts []string, keepAlive time.Duration) ([][]float32, error) {
+	var reply struct {
+		Vectors [][]float32 `json:"embeddings"`
+	}
+	err := o.link.post(ctx, "/api/embed", embedRequest{Model: o.pinned(name), Input: texts, KeepAlive: keepAlive.String()}, &reply)
+	return reply.Vectors, err
 }

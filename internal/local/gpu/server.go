@@ -9,31 +9,35 @@ import (
 	"time"
 
 	"github.com/spillway-hook/spillway/internal/hint"
+	"github.com/spillway-hook/spillway/internal/txt"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // The kinds of server, as Server.Kind names them.
 const (
-	Ollama      = "Ollama"
-	LlamaServer = "llama-server"
+	Ollama       = "Ollama"
+	LlamaServer  = "llama-server"
+	OpenAIServer = "OpenAI-compatible server"
 )
 
 // A Server describes one that was recognised.
 type Server struct {
 	Kind    string
 	URL     string
-	Version string // empty for llama-server, which reports none
+	Version string // only Ollama reports one
 }
 
 // A Model is a loaded, local model that can chat.
 type Model struct {
 	Name    string
 	Context int // tokens that one request may use
-	// Bytes is the memory that it takes, and VRAM the part of that on the GPU. Both are 0 on
-	// llama-server, which reports neither.
+	// Bytes is the memory that it takes, and VRAM the part of that on the GPU. Only Ollama
+	// reports them.
 	Bytes, VRAM int64
 	Expires     time.Time // when Ollama will unload it if it stays idle
 
 	alwaysThinks bool
+	guessed      bool // the server does not report the context
 }
 
 // A backend speaks one server's API.
@@ -47,6 +51,16 @@ type backend interface {
 	// occupied reports what can be seen of other programs' use of the model.
 	occupied(ctx context.Context, m Model) bool
 	chat(ctx context.Context, m Model, request chatRequest) (chatReply, error)
+	// embedders lists the local models that embed accepts. It changes nothing on the server, and may
+	// leave out those that do not matter, to save asking about each.
+	embedders(ctx context.Context, matters func(embedModel) bool) ([]embedModel, error)
+	embed(ctx context.Context, name string, texts []string, keepAlive time.Duration) ([][]float32, error)
+}
+
+type embedRequest struct {
+	Model     string   `json:"model"`
+	Input     []string `json:"input,omitempty"`
+	KeepAlive string   `json:"keep_alive,omitempty"` // for Ollama alone
 }
 
 // A chatRequest has one user message, because Ollama drops older ones without a word.
@@ -70,11 +84,11 @@ func (r chatRequest) messages() []message {
 }
 
 type chatReply struct {
-	text         string
-	cut          bool // stopped by the token limit
-	promptTokens int
-	// prefilled is how many tokens took prefillTime. Ollama counts cached ones too, and sets
-	// hidesCache to say so.
+	text, thought string
+	cut           bool // stopped by the token limit
+	promptTokens  int
+	// prefilled is how many tokens took prefillTime. hidesCache says that cached ones are
+	// counted too.
 	prefilled    int
 	hidesCache   bool
 	prefillTime  time.Duration
@@ -83,19 +97,23 @@ type chatReply struct {
 }
 
 var (
-	errWrongServer = errors.New("it is neither Ollama nor llama-server")
+	errWrongServer = errors.New("it does not answer like a model server")
+	errKey         = errors.New("the server wants its API key in local.api_key")
 	errStarting    = errors.New("llama-server is still loading its model")
 )
 
 // recognise tells the servers apart by their APIs. It sends no text.
-func recognise(ctx context.Context, place address, key string) (backend, error) {
-	l := link{address: place}
+func recognise(ctx context.Context, place address, local policy.Local) (backend, error) {
+	l, key := link{address: place}, local.APIKey
 	if place.named {
 		l.key = key
 	}
 	server, err := recogniseOllama(ctx, l)
 	if errors.Is(err, errWrongServer) {
 		server, err = recogniseLlama(ctx, l, key)
+	}
+	if errors.Is(err, errWrongServer) && place.named {
+		server, err = recogniseOpenAI(ctx, l, local)
 	}
 	return server, err
 }
@@ -119,6 +137,7 @@ type activeServer struct {
 type discovery struct {
 	active   []activeServer
 	problems []error // why each other address is of no use
+	named    bool    // the address is local.base_url
 }
 
 // probeTimeout bounds the questions put to one address.
@@ -128,7 +147,7 @@ const probeTimeout = 5 * time.Second
 func (c *Client) look(ctx context.Context, places []address, wanted string) discovery {
 	var s discovery
 	for _, place := range places {
-		found, err := visit(ctx, place, c.config.Policy.APIKey)
+		found, err := visit(ctx, place, c.config.Policy)
 		if err != nil {
 			s.problems = append(s.problems, fmt.Errorf("%s: %w", place, err))
 			continue
@@ -141,10 +160,10 @@ func (c *Client) look(ctx context.Context, places []address, wanted string) disc
 	return s
 }
 
-func visit(ctx context.Context, place address, key string) (activeServer, error) {
+func visit(ctx context.Context, place address, local policy.Local) (activeServer, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	server, err := recognise(ctx, place, key)
+	server, err := recognise(ctx, place, local)
 	if err != nil {
 		return activeServer{}, err
 	}
@@ -191,11 +210,19 @@ func (s discovery) unavailable() error {
 		reasons = append(reasons, problem.Error())
 	}
 	next := "start Ollama or llama-server, or set local.base_url"
-	if len(s.active) > 0 {
+	switch {
+	case len(s.active) > 0:
 		next = "run spillway-hook warm"
+	case s.named && !s.saw(errNoListener):
+		next = "check that server, and the settings under [local]"
+	case s.named:
+		next = "start Ollama or whatever serves local.base_url"
 	}
 	return hint.Wrap(fmt.Errorf("%w (%s)", ErrUnavailable, strings.Join(reasons, "; ")), next)
 }
+
+// plainName reports whether a name from a server is safe to show.
+func plainName(name string) bool { return name != "" && name == txt.OneLine(name, maxMessageRunes) }
 
 // sameModel ignores case, Ollama's default tag and a file's extension.
 func sameModel(a, b string) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/local/gpu/gputest"
+	"github.com/spillway-hook/spillway/policy"
 )
 
 // watch serves fixed replies by path, "" being for any other, and keeps what it was sent.
@@ -70,7 +71,7 @@ func TestKeyGoesOnlyToLlamaServer(t *testing.T) {
 	} {
 		url, heard := watch(t, map[string]http.HandlerFunc{"": gputest.Raw(401, body)})
 		u, _ := parseBaseURL(url)
-		if _, err := recognise(t.Context(), address{url: u}, "the-key"); err == nil || strings.Contains(heard(), "the-key") != wantKey {
+		if _, err := recognise(t.Context(), address{url: u}, policy.Local{APIKey: "the-key"}); err == nil || strings.Contains(heard(), "the-key") != wantKey {
 			t.Errorf("%s: got %v, and it heard:\n%s", body, err, heard())
 		}
 	}
@@ -134,7 +135,7 @@ func TestHookLeavesABusyLlamaServerAlone(t *testing.T) {
 		"/props": gputest.Raw(200, `{"build_info":"b1","default_generation_settings":{"n_ctx":4096}}`),
 		"/slots": gputest.Raw(200, `[{"is_processing":false},{"is_processing":true}]`),
 	})
-	if _, err := newClient(t, url).HookPicker().Pick(t.Context(), question(9)); !errors.Is(err, ErrBusy) || strings.Contains(heard(), "POST") {
+	if _, err := newClient(t, url).HookPicker().Pick(t.Context(), question(9)); !errors.Is(err, ErrBusy) || strings.Contains(heard(), "chat") {
 		t.Errorf("got %v, and it heard:\n%s", err, heard())
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,10 +34,16 @@ type Real struct {
 // further NAME=value settings.
 func StartOllama(t testing.TB, env ...string) *Real {
 	t.Helper()
+	r := startOllama(t, env)
+	r.Install("tiny", TinyModel(t))
+	return r
+}
+
+func startOllama(t testing.TB, env []string) *Real {
+	t.Helper()
 	host := FreeAddress(t)
 	r := &Real{URL: "http://" + host, t: t, env: append([]string{"OLLAMA_HOST=" + host, "OLLAMA_NO_CLOUD=1"}, env...)}
 	r.start("/api/version", "ollama", "serve")
-	r.Install("tiny", TinyModel(t))
 	return r
 }
 
@@ -85,9 +94,9 @@ func StartLlama(t testing.TB, args ...string) *Real {
 }
 
 // StartLlamaRouter starts llama-server as a router with one model, "tiny", which is not loaded.
-func StartLlamaRouter(t testing.TB) *Real {
+func StartLlamaRouter(t testing.TB, args ...string) *Real {
 	t.Helper()
-	return startLlama(t, []string{"--models-dir", filepath.Dir(TinyModel(t))})
+	return startLlama(t, append([]string{"--models-dir", filepath.Dir(TinyModel(t))}, args...))
 }
 
 func startLlama(t testing.TB, args []string) *Real {
@@ -159,7 +168,7 @@ func (r *Real) start(readyPath, program string, args ...string) {
 	}
 }
 
-// Call posts a JSON body, or gets the path when body is empty, and requires status 200.
+// Call posts a JSON body, or gets the path when body is empty, and requires success.
 func (r *Real) Call(path, body string) []byte {
 	r.t.Helper()
 	data, err := r.call(path, body)
@@ -185,8 +194,21 @@ func (r *Real) call(path, body string) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
 		err = fmt.Errorf("%s: %s: %s", path, response.Status, data)
 	}
 	return data, err
+}
+
+// OnlyOpenAI returns an address at which the server has /v1 and none of its own endpoints.
+func (r *Real) OnlyOpenAI() string {
+	target, err := url.Parse(r.URL)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	routes := http.NewServeMux()
+	routes.Handle("/v1/", httputil.NewSingleHostReverseProxy(target))
+	front := httptest.NewServer(routes)
+	r.t.Cleanup(front.Close)
+	return front.URL + "/v1"
 }
