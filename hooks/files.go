@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/state"
@@ -31,6 +32,7 @@ type Files interface {
 type File struct {
 	*io.SectionReader
 	io.Closer
+	Modified time.Time // zero in a replay
 }
 
 // start returns up to the first n bytes.
@@ -52,7 +54,7 @@ func (Disk) Open(path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return File{io.NewSectionReader(f, 0, info.Size()), f}, nil
+	return File{io.NewSectionReader(f, 0, info.Size()), f, info.ModTime()}, nil
 }
 
 // Name implements Files.
@@ -89,7 +91,7 @@ func (m Memory) Open(path string) (File, error) {
 	if !ok {
 		return File{}, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
-	return File{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), io.NopCloser(nil)}, nil
+	return File{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), io.NopCloser(nil), time.Time{}}, nil
 }
 
 // Name implements Files.

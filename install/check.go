@@ -59,6 +59,9 @@ func (e Env) hasPlugin() bool {
 func Gaps(hooks []settings.Hook) []string {
 	var gaps []string
 	for _, r := range registrations(hookProgram, DefaultServer) {
+		if r.matcher == compacted {
+			continue // with one entry the record is shorter, and all else works
+		}
 		needed := []string{""}
 		if r.matcher != "" {
 			needed = slices.DeleteFunc(append(settings.Intercepted(), "Write"), func(tool string) bool { return !settings.Hook{Matcher: r.matcher}.Covers(tool) })

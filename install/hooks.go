@@ -17,6 +17,9 @@ const (
 	postToolUse  = "PostToolUse"
 	postFailure  = "PostToolUseFailure"
 
+	// compacted is the matcher of the second SessionStart entry, for the rest of a long record.
+	compacted = "compact"
+
 	// pluginServer is the name that the host gives to the plugin's MCP server.
 	pluginServer = "plugin_spillway_spillway"
 	// hookTimeout, in seconds, is a last resort: the hook keeps far shorter deadlines of its own.
@@ -36,11 +39,12 @@ func registrations(program, server string) []registration {
 	before := slices.Concat(settings.Intercepted(), []string{"Write", "mcp__(" + strings.Join(servers, "|") + ")__.*"})
 	after := strings.Join(settings.Intercepted(), "|")
 	wanted := []registration{
-		{event: sessionStart}, {event: preToolUse, matcher: "^(" + strings.Join(before, "|") + ")$"},
+		{event: sessionStart}, {event: sessionStart, matcher: compacted},
+		{event: preToolUse, matcher: "^(" + strings.Join(before, "|") + ")$"},
 		{event: postToolUse, matcher: after}, {event: postFailure, matcher: after},
 	}
 	for i := range wanted {
-		wanted[i].command = hookLine(wanted[i].event, program)
+		wanted[i].command = hookLine(wanted[i].event, wanted[i].matcher, program)
 	}
 	return wanted
 }

@@ -19,13 +19,14 @@ const (
 		"To use it, run CGO_ENABLED=0 go install ./cmd/... in a checkout of github.com/spillway-hook/spillway and put the programs on PATH."
 )
 
-// hookLine is the command registered for an event. It is POSIX shell.
+// hookLine is the command registered for an event and a matcher. It is POSIX shell.
 // It runs program, or failing that the one on PATH. With
 // neither it reads the event, so that the host sees no broken pipe, and says nothing but a hint
 // when a conversation opens in Claude Code, whose variable then names the event's conversation.
-func hookLine(event, program string) string {
+// The hint also keeps the two SessionStart lines apart, of which the host would otherwise run one.
+func hookLine(event, matcher, program string) string {
 	otherwise := "cat >/dev/null"
-	if event == sessionStart {
+	if event == sessionStart && matcher != compacted {
 		otherwise = `grep -F "\"session_id\":\"$CLAUDE_CODE_SESSION_ID\"" | grep -Ev '"(clear|compact)"' >/dev/null && ` +
 			`echo '{"systemMessage":"` + missingHint + `"}'`
 	}
@@ -45,7 +46,7 @@ func ProgramOf(hook settings.Hook) (string, bool) {
 		quoted, _, _ := strings.Cut(strings.ReplaceAll(rest, `'\''`, "\x00"), "'")
 		program = strings.ReplaceAll(quoted, "\x00", "'")
 	}
-	return program, hook.Command == hookLine(hook.Event, program)
+	return program, hook.Command == hookLine(hook.Event, hook.Matcher, program)
 }
 
 // locate returns how a file of the given scope should name a program, or "" if there is none. A

@@ -28,7 +28,7 @@ func eachShell(t *testing.T, test func(t *testing.T, bed *testbed.Bed, shell str
 func TestLineRunsFromAnAwkwardPath(t *testing.T) {
 	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
 		program := bed.Write(`C:\Users\A B/it's $HOME "é" !`+"`x`/spillway-hook", "#!/bin/sh\necho \"$# arguments\"; cat")
-		if got := bed.Run("event", shell, "-c", hookLine(preToolUse, program)); got != (testbed.Result{Stdout: "0 arguments\nevent"}) {
+		if got := bed.Run("event", shell, "-c", hookLine(preToolUse, "", program)); got != (testbed.Result{Stdout: "0 arguments\nevent"}) {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -43,14 +43,14 @@ func TestLineNeverFails(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, name := range []string{program, hookProgram} {
-				if got := bed.Run("{}", shell, "-c", hookLine(preToolUse, name)); got.Status != 0 {
+				if got := bed.Run("{}", shell, "-c", hookLine(preToolUse, "", name)); got.Status != 0 {
 					t.Errorf("%q as %s: %+v", content, name, got)
 				}
 			}
 		}
 		bed.Setenv("PATH", bed.Home) // not even cat
 		for _, event := range []string{sessionStart, preToolUse} {
-			if got := bed.Run("{}", shell, "-ec", hookLine(event, hookProgram)); got.Status != 0 || got.Stdout != "" {
+			if got := bed.Run("{}", shell, "-ec", hookLine(event, "", hookProgram)); got.Status != 0 || got.Stdout != "" {
 				t.Errorf("%s with an empty PATH: %+v", event, got)
 			}
 		}
@@ -69,7 +69,7 @@ func TestALineThatExitsOneIsUpdatedAndRemoved(t *testing.T) {
 
 		u.Write(sharedFile, file)
 		u.run(Install, Options{})
-		u.want(sharedFile, "hooks.PostToolUse.#.hooks.#.command", "[["+jsonfile.Quote(hookLine(postToolUse, hookProgram))+"]]")
+		u.want(sharedFile, "hooks.PostToolUse.#.hooks.#.command", "[["+jsonfile.Quote(hookLine(postToolUse, "", hookProgram))+"]]")
 		if strings.Contains(u.Read(sharedFile), "exit 1") {
 			t.Error(u.Read(sharedFile))
 		}
@@ -80,7 +80,7 @@ func TestLineWithoutTheProgramHintsOnce(t *testing.T) {
 	eachShell(t, func(t *testing.T, bed *testbed.Bed, shell string) {
 		bed.Setenv("CLAUDE_CODE_SESSION_ID", "s")
 		for _, program := range []string{hookProgram, bed.Path("gone/spillway-hook")} {
-			got := bed.Run(`{"session_id":"s","source":"startup"}`, shell, "-c", hookLine(sessionStart, program))
+			got := bed.Run(`{"session_id":"s","source":"startup"}`, shell, "-c", hookLine(sessionStart, "", program))
 			if !gjson.Valid(got.Stdout) || gjson.Get(got.Stdout, "systemMessage").Str != missingHint || got.Stderr != "" || got.Status != 0 {
 				t.Errorf("at the start: %+v", got)
 			}
@@ -88,7 +88,7 @@ func TestLineWithoutTheProgramHintsOnce(t *testing.T) {
 				`{"session_id":"s","source":"compact"}`: sessionStart, `{"session_id":"another host's","source":"startup"}`: sessionStart,
 				strings.Repeat("x", 1<<20): postToolUse,
 			} {
-				if got := bed.Run(payload, shell, "-c", hookLine(event, program)); got != (testbed.Result{}) {
+				if got := bed.Run(payload, shell, "-c", hookLine(event, "", program)); got != (testbed.Result{}) {
 					t.Errorf("%s: %+v", event, got)
 				}
 			}
@@ -98,11 +98,11 @@ func TestLineWithoutTheProgramHintsOnce(t *testing.T) {
 
 func TestIsOurs(t *testing.T) {
 	for line, want := range map[string]bool{
-		hookLine(sessionStart, hookProgram): true, hookLine(postToolUse, "/a b/renamed"): true,
+		hookLine(sessionStart, "", hookProgram): true, hookLine(postToolUse, "", "/a b/renamed"): true,
 		"spillway-hook": true, "$HOME/go/bin/spillway-hook": true, `"C:\A B\spillway-hook.exe"`: true,
 		`C:\Users\A B\spillway-hook.exe`: true, "/usr/bin/mask /bin/spillway-hook": false,
 		"spillway-hook stats": false, "my-spillway-hook": false, "/opt/spillway-hook/audit": false,
-		"mask | spillway-hook": false, "nice /bin/spillway-hook": false, hookLine(postToolUse, hookProgram) + " | mask": false,
+		"mask | spillway-hook": false, "nice /bin/spillway-hook": false, hookLine(postToolUse, "", hookProgram) + " | mask": false,
 	} {
 		if got := (settings.Hook{Command: line}).IsOurs(); got != want {
 			t.Errorf("IsOurs(%s) = %v", line, got)
@@ -117,7 +117,7 @@ func FuzzProgramOf(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, program string) {
 		program = strings.ReplaceAll(program, "\x00", "") // no path has one
-		hook := settings.Hook{Event: sessionStart, Command: hookLine(sessionStart, program)}
+		hook := settings.Hook{Event: sessionStart, Command: hookLine(sessionStart, "", program)}
 		if got, exact := ProgramOf(hook); !hook.IsOurs() || !exact || got != program {
 			t.Errorf("ours %v, exact %v, program %q", hook.IsOurs(), exact, got)
 		}

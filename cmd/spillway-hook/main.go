@@ -77,7 +77,8 @@ func (w world) rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		w.installCommand(), w.uninstallCommand(), w.doctorCommand(), w.configCommand(), w.triageCommand(), w.scoutCommand(), w.warmCommand(),
-		w.statsCommand(), w.statuslineCommand(), w.replayCommand(), w.healthCommand(), w.transcriptCommand(), w.purgeCommand(), w.trapCommand(),
+		w.statsCommand(), w.statuslineCommand(), w.replayCommand(), w.healthCommand(), w.transcriptCommand(), w.handoverCommand(),
+		w.purgeCommand(), w.trapCommand(),
 		&cobra.Command{Use: "version", Short: "Print the version", Example: "spillway-hook version", Args: cobra.NoArgs, RunE: printVersion},
 	)
 	return root

@@ -1,7 +1,11 @@
 // Package conversation is what one agent has been told and has done, in words that belong to no host.
 package conversation
 
-import "github.com/spillway-hook/spillway/internal/excerpt"
+import (
+	"time"
+
+	"github.com/spillway-hook/spillway/internal/excerpt"
+)
 
 // A Kind is what a step is.
 type Kind int
@@ -12,6 +16,11 @@ const (
 	Summary                  // what stands for all before a compaction
 	Instructions             // the text of a command that the prompt before it named
 	Notice                   // anything else that the host put in
+	Answer                   // by a person, to the question in Name
+	Interruption             // by a person
+	Report                   // of the subagent whose task is in Name
+	Compaction               // the host replaced all before it
+	Restored                 // instructions that the host gave again after a compaction
 	Said                     // by the model
 	Thought
 )
@@ -44,7 +53,21 @@ type Step struct {
 
 	Done, Failed bool
 	Result       string
+
+	// The rest is known only to a [Source].
+
+	Time        time.Time // of a call, when it ended
+	Tool, Input string    // the host's name for the tool, and all its arguments as text
+	// Refused is set when a person stopped the call, and Reason is what they said.
+	Refused bool
+	Reason  string
+	Brief   bool  // a Prompt from another agent
+	Tokens  int64 // in the context when the model made this step
 }
+
+// A Source visits all the steps of one agent in order, those before a compaction too. A call comes
+// when it has its result. A Delegated call whose result is a subagent's report has the task as its Name.
+type Source func(visit func(Step)) error
 
 // IsCall reports whether the step is a tool call.
 func (s *Step) IsCall() bool { return s.Kind >= Read }

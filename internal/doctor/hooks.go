@@ -64,6 +64,9 @@ func (e subject) checkRegistration(ctx context.Context, hooks []settings.Hook) F
 	if err != nil {
 		return failure(fmt.Sprintf("%s: %v", where, err), fix)
 	}
+	if settings.AfterCompaction(e.hooks) < settings.RecordEntries {
+		return warning(where+" has one SessionStart hook, so the record after a compaction has half the room", fix)
+	}
 	return good("ran the lines in %s: %s", where, done)
 }
 

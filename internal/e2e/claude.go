@@ -32,6 +32,10 @@ type Claude struct {
 	Version string
 	// Bin leads PATH and holds this user's own copy of spillway-hook.
 	Bin string
+	// Metered has the model report the size of each request, so that the host compacts a long conversation.
+	Metered bool
+
+	keyboard io.Writer // of the conversation that Converse runs
 }
 
 // New makes the user. Spillway is on PATH but not registered: see Install.
@@ -113,6 +117,7 @@ func (c *Claude) Converse(flags []string, turns ...*Script) Outcome {
 	if err != nil {
 		c.T.Fatal(err)
 	}
+	c.keyboard = stdin
 	printed, stdout := io.Pipe()
 	defer stdout.Close()
 	go func() {
@@ -120,7 +125,7 @@ func (c *Claude) Converse(flags []string, turns ...*Script) Outcome {
 		defer stdin.Close()
 		lines := bufio.NewReader(printed)
 		for _, turn := range turns {
-			fmt.Fprintf(stdin, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", Quote(turn.Prompt))
+			c.Type(turn.Prompt)
 			for line, err := "", error(nil); gjson.Get(line, "type").Str != "result"; {
 				if line, err = lines.ReadString('\n'); err != nil {
 					return
@@ -131,10 +136,15 @@ func (c *Claude) Converse(flags []string, turns ...*Script) Outcome {
 	return c.run(cmd, stdout, turns)
 }
 
+// Type sends a message to the Claude Code that Converse runs. From a step, it arrives in mid-turn.
+func (c *Claude) Type(text string) {
+	fmt.Fprintf(c.keyboard, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", Quote(text))
+}
+
 func (c *Claude) run(cmd *exec.Cmd, watch io.Writer, scripts []*Script) Outcome {
 	c.T.Helper()
 	const limit = 5 * time.Minute
-	m := &model{run: rand.Text()[:8], scripts: scripts}
+	m := &model{run: rand.Text()[:8], scripts: scripts, metered: c.Metered}
 	server := httptest.NewServer(m)
 	defer server.Close()
 

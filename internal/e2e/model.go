@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ type Step struct {
 	Input string // JSON
 	// Make, if set, makes the step when its turn comes, from the results so far.
 	Make func(results []Result) Step
+
+	text string // said in place of a call
 }
 
 // A Result is what the model got for one step.
@@ -40,6 +43,10 @@ type Script struct {
 	Results []Result
 	Opening string   // all the text before its first call
 	Tools   []string // the names that it was offered
+	Last    string   // the text blocks of its last request
+	Sizes   []int    // of each request, in tokens
+	// Summaries counts the times that the host asked for one, in order to compact.
+	Summaries int
 }
 
 // A model is a stand-in for the Messages API that plays scripts, one call a turn.
@@ -48,7 +55,17 @@ type model struct {
 	run     string // makes the ids of calls unique across runs that resume a conversation
 	scripts []*Script
 	replies int
+	metered bool // see Claude.Metered
 }
+
+// summaryRequest is in the host's prompt for the summary of a compaction.
+const summaryRequest = "create a detailed summary"
+
+// summary is a summary that forgets everything but whose it is.
+func (m *model) summary(script int) string { return fmt.Sprintf("Summary %s-%d.", m.run, script) }
+
+// tokens is the size of a request.
+func tokens(request gjson.Result) int { return len(request.Raw) / 4 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
@@ -64,7 +81,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.replies++
 		id, step := m.next(request)
 		w.Header().Set("Content-Type", "text/event-stream")
-		m.stream(w, request.Get("model").Str, id, step)
+		m.stream(w, request, id, step)
 	}
 }
 
@@ -89,7 +106,15 @@ func (m *model) next(request gjson.Result) (id string, step Step) {
 	if result, ok := resultOf(blocks, callID()); ok {
 		s.Results = append(s.Results, result)
 	}
-	if len(s.Results) >= len(s.Steps) {
+	s.Last = ""
+	for _, block := range blocks {
+		s.Last += block.Get("text").Str + "\n"
+	}
+	if strings.Contains(s.Last, summaryRequest) {
+		s.Summaries++
+		return "", Step{text: "<summary>" + m.summary(n) + "</summary>"}
+	}
+	if s.Sizes = append(s.Sizes, tokens(request)); len(s.Results) >= len(s.Steps) {
 		return "", Step{}
 	}
 	step = s.Steps[len(s.Results)]
@@ -99,12 +124,12 @@ func (m *model) next(request gjson.Result) (id string, step Step) {
 	return callID(), step
 }
 
-// speaker returns the script whose prompt came last in a conversation, or -1.
+// speaker returns the script whose prompt or summary came last in a conversation, or -1.
 func (m *model) speaker(blocks []gjson.Result) int {
 	found := -1
 	for _, block := range blocks {
 		for n, s := range m.scripts {
-			if strings.Contains(block.Get("text").Str, s.Prompt) {
+			if text := block.Get("text").Str; strings.Contains(text, s.Prompt) || strings.Contains(text, m.summary(n)) {
 				found = n
 			}
 		}
@@ -154,16 +179,20 @@ func textOf(content gjson.Result) string {
 	return strings.Join(parts, "\n")
 }
 
-func (m *model) stream(w io.Writer, name, id string, step Step) {
-	const usage = `"usage":{"input_tokens":10,"output_tokens":1}`
-	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"done"}`, "end_turn"
+func (m *model) stream(w io.Writer, request gjson.Result, id string, step Step) {
+	size := 10
+	if m.metered {
+		size = tokens(request)
+	}
+	usage := fmt.Sprintf(`"usage":{"input_tokens":%d,"output_tokens":1}`, size)
+	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+Quote(cmp.Or(step.text, "done"))+`}`, "end_turn"
 	if step.Tool != "" {
 		block = fmt.Sprintf(`{"type":"tool_use","id":%s,"name":%s,"input":{}}`, Quote(id), Quote(step.Tool))
 		delta, stop = `{"type":"input_json_delta","partial_json":`+Quote(step.Input)+`}`, "tool_use"
 	}
 	send := func(kind, fields string) { fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, fields) }
 	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%s_%d","type":"message","role":"assistant","model":%s,"content":[],%s}`,
-		m.run, m.replies, Quote(name), usage))
+		m.run, m.replies, Quote(request.Get("model").Str), usage))
 	send("content_block_start", `,"index":0,"content_block":`+block)
 	send("content_block_delta", `,"index":0,"delta":`+delta)
 	send("content_block_stop", `,"index":0`)

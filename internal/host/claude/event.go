@@ -46,6 +46,7 @@ type event struct {
 	agent      string // empty for the main agent
 	agentType  string
 	source     string // of SessionStart: startup, resume, clear, compact or fork
+	model      string
 
 	tool, use       string
 	input, response gjson.Result
@@ -88,6 +89,8 @@ func parseEvent(payload string) (e event, err error) {
 			e.agentType = value.Str
 		case "source":
 			e.source = value.Str
+		case "model":
+			e.model = value.Str
 		case "tool_name":
 			e.tool = value.Str
 		case "tool_use_id":

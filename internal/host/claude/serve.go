@@ -63,6 +63,9 @@ func (a *adapter) decide(ctx context.Context) (host.Decision, error) {
 		return a.beforeMCP()
 	case policy.Off(a.process.Getenv):
 		return host.Decision{}, nil
+	case call.Phase == host.Start && call.Origin == host.Compacted:
+		d, err := a.start(ctx, call)
+		return d, errors.Join(err, a.handOver(call, &d))
 	case call.Phase == host.Start:
 		return a.start(ctx, call)
 	case call.Kind == host.Run && call.Phase == host.After:

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -34,4 +35,18 @@ func (h Hook) IsOurs() bool {
 		return strings.HasPrefix(line, "if ") && strings.HasSuffix(line, "; fi")
 	}
 	return byHand().MatchString(line)
+}
+
+// RecordEntries is how many entries deliver the record after a compaction. The host limits what each may add.
+const RecordEntries = 2
+
+// AfterCompaction counts Spillway's entries that the host runs after a compaction. It runs equal lines once.
+func AfterCompaction(hooks []Hook) int {
+	var lines []string
+	for _, h := range hooks {
+		if h.Event == "SessionStart" && !h.Async && h.IsOurs() && h.Covers("compact") && !slices.Contains(lines, h.Command) {
+			lines = append(lines, h.Command)
+		}
+	}
+	return len(lines)
 }

@@ -42,8 +42,9 @@ type Record struct {
 	Summary   bool // the summary that follows a compaction
 	Boundary  bool // marks a compaction: the model no longer holds what came before
 
-	Raw   JSON // the whole line
-	usage JSON
+	Raw            JSON // the whole line
+	usage, content JSON
+	queued         JSON // the attachment, of what arrived while the model worked
 }
 
 // A ToolUse is a call that the model made.
@@ -112,7 +113,7 @@ func parse(line JSON) (Record, bool) {
 	case r.Role == System:
 		r.Boundary = r.Subtype == "compact_boundary"
 	case queued.Get("type").Str == "queued_command": // what the user typed while the model worked
-		r.Role = User
+		r.Role, r.queued = User, queued
 		r.readContent(JSON(queued.Get("prompt").Raw))
 	default:
 		return Record{}, false
@@ -136,7 +137,7 @@ func (r *Record) readMessage(message JSON) {
 }
 
 func (r *Record) readContent(content JSON) {
-	r.Text = content.text()
+	r.content, r.Text = content, content.text()
 	content.elements(func(raw JSON) {
 		switch b := readBlock(raw); b.kind {
 		case "text":
