@@ -6,6 +6,7 @@ package handover
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"io"
 	"strings"
 
@@ -20,9 +21,9 @@ type History struct {
 	Compactions int
 	Tokens      int64
 
-	pieces []*piece          // in order
-	known  map[string]*piece // the last of each that is said only once
-	said   *piece            // the model's last message, unless a call came after it
+	pieces []*piece                     // in order
+	known  map[[sha256.Size]byte]*piece // the last of each that is said only once
+	said   *piece                       // the model's last message, unless a call came after it
 	// command is one that the user gave with no arguments. It counts only if it has instructions.
 	command  *piece
 	restored string // the instructions that the host can be expected to give again
@@ -31,7 +32,7 @@ type History struct {
 
 // Read takes in a conversation, and writes all of it to out as the past.
 func Read(steps conversation.Source, out io.Writer) (*History, error) {
-	h := &History{known: map[string]*piece{}, work: work{files: map[string]*changedFile{}}}
+	h := &History{known: map[[sha256.Size]byte]*piece{}, work: work{files: map[string]*changedFile{}}}
 	p := past{out: bufio.NewWriterSize(out, 64<<10)}
 	err := steps(func(s conversation.Step) {
 		if s.Tokens > 0 {
@@ -59,10 +60,11 @@ func (h *History) add(t topic, label, text string, at excerpt.Span) *piece {
 
 // once drops the earlier piece with this key.
 func (h *History) once(key string, p *piece) {
-	if earlier := h.known[key]; earlier != nil {
+	sum := sha256.Sum256([]byte(key))
+	if earlier := h.known[sum]; earlier != nil {
 		earlier.topic = dropped
 	}
-	h.known[key] = p
+	h.known[sum] = p
 }
 
 var (
@@ -107,7 +109,7 @@ func (h *History) addWords(label, text string, at excerpt.Span) {
 	before, key := h.said, label+text
 	h.endTurn()
 	if before != nil && (len(text) <= bare || len(text) <= short && isReply().MatchString(text)) {
-		before.topic, before.fromEnd = asked, true
+		before.answered = true
 		if len(text) <= bare {
 			key += before.text // a yes to another question is another thing
 		}

@@ -32,7 +32,7 @@ func (p *past) add(s conversation.Step) (text, result excerpt.Span) {
 }
 
 func (p *past) section(heading, text string) excerpt.Span {
-	_, _ = p.out.WriteString(tag(heading) + "\n")
+	_, _ = p.out.WriteString("[" + plain(heading) + "]\n")
 	p.lines++
 	first := p.lines + 1
 	for line := range strings.Lines(text) {

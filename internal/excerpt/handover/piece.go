@@ -23,9 +23,10 @@ const (
 	failure
 	report
 	plan
-	closing // the model's last message of a turn
-	latest  // a step shortly before the compaction
-	code    // declarations that the model wrote
+	closing  // the model's last message of a turn
+	latest   // a step shortly before the compaction
+	edit     // what one of the last edits wrote
+	declared // the declarations that an edit wrote
 	topics
 )
 
@@ -35,27 +36,28 @@ type piece struct {
 	label string
 	text  string
 	at    excerpt.Span // where the past has it, or has its outcome
-	// fromEnd is set when the end of the text matters most.
-	fromEnd bool
+	// answered is set on a closing message that the user's reply leans on. Its end matters most.
+	answered bool
 	// then is what worked after a failure. It is shown whenever the failure is.
 	then *piece
 
 	shown string // as the record has it, or ""
 }
 
-// longest is the most bytes of one text that a record holds.
-const longest = 6000
+// question is how many bytes at the end of a message usually hold what it asks.
+const question = 400
 
 // render returns the piece with about limit bytes of its text.
 func (p *piece) render(limit int) string {
+	name := plain(p.label) + " L" + p.at.String()
 	if p.text == "" {
-		return excerpt.Header + " " + strings.Trim(tag(p.label+" L"+p.at.String()), "[]") + "\n"
+		return excerpt.Header + " " + name + "\n"
 	}
 	head := limit * 2 / 3
-	if p.fromEnd {
-		head = 0
+	if p.answered {
+		head = max(0, limit-question) * 2 / 3
 	}
-	return tag(p.label+" L"+p.at.String()) + " " + quote(shorten(p.text, head, limit-head)) + "\n"
+	return "[" + name + "] " + quote(shorten(p.text, head, limit-head)) + "\n"
 }
 
 // shorten keeps about so many bytes of the start and the end of a text, in whole lines or words if it can.
@@ -67,7 +69,7 @@ func shorten(text string, head, tail int) string {
 	start, end := txt.Prefix(text, head), text[len(txt.Prefix(text, len(text)-tail)):]
 	for _, gap := range []string{"\n", " "} {
 		if i := strings.LastIndex(start, gap); i > head*2/3 {
-			start = start[:i+1]
+			start = start[:i]
 			break
 		}
 	}
@@ -80,10 +82,10 @@ func shorten(text string, head, tail int) string {
 	return start + excerpt.Cut(utf8.RuneCountInString(text[len(start):len(text)-len(end)])) + end
 }
 
-// tag puts a label in brackets. A label may hold a name that someone else chose.
-func tag(label string) string {
-	const width = 59
-	return "[" + txt.OneLine(strings.NewReplacer("[", "", "]", "").Replace(label), width) + "]"
+// plain fits a label for a tag. It may hold a name that someone else chose.
+func plain(label string) string {
+	const width = 44
+	return txt.OneLine(strings.ReplaceAll(label, "]", ")"), width)
 }
 
 // continued starts a quoted line that could otherwise pass for the start of a piece.

@@ -31,10 +31,11 @@ type pass struct {
 // passes is the order of priority. A topic comes again to lengthen what an earlier pass cut.
 var passes = [...]pass{
 	{words, 300, 100}, {words, 2000, 100},
-	{rule, 400, 15}, {file, 300, 35}, {asked, 300, 15}, {testRun, 300, 5},
-	{words, longest, 15},
+	{rule, 400, 15}, {file, 300, 35}, {asked, question, 15}, {testRun, 300, 5},
+	{words, 6000, 15},
 	{commit, 120, 8}, {failure, 240, 12}, {report, 100, 6},
-	{closing, 2500, 15}, {plan, 1500, 10}, {latest, 240, 20}, {closing, 500, 15}, {asked, 900, 10},
+	{closing, 2500, 15}, {plan, 1500, 10}, {declared, 600, 15}, {edit, 1200, 15}, {latest, 240, 15},
+	{closing, 500, 10}, {edit, 1200, 15}, {latest, 600, 10}, {closing, 2500, 10},
 }
 
 // Record returns the parts of the record, in order, or none if there is nothing to say.
@@ -74,6 +75,9 @@ func (h *History) fill(room int) {
 	var byTopic [topics][]*piece
 	for _, p := range slices.Backward(h.pieces) {
 		p.shown, byTopic[p.topic] = "", append(byTopic[p.topic], p)
+		if p.answered && p.topic == closing {
+			byTopic[asked] = append(byTopic[asked], p)
+		}
 	}
 	if said := byTopic[words]; len(said) > 0 { // the first prompt is the task
 		byTopic[words] = slices.Insert(said[:len(said)-1], 0, said[len(said)-1])

@@ -24,7 +24,7 @@ type work struct {
 
 type changedFile struct {
 	*piece
-	seen time.Time // when the model last read or changed it; zero if every change failed
+	seen time.Time // when the model last read or changed it, or zero
 }
 
 // An openFailure is a command after which nothing like it has worked yet.
@@ -49,7 +49,7 @@ func (h *History) addCall(s conversation.Step, input, result excerpt.Span) {
 		h.addCommand(s, at)
 	case s.Failed || !s.Done:
 	case s.Kind == conversation.Read:
-		if f := h.files[s.Path]; f != nil && !f.seen.IsZero() {
+		if f := h.files[s.Path]; f != nil {
 			f.seen = s.Time
 		} else {
 			h.addLatest("read", relative(s), result)
@@ -60,17 +60,21 @@ func (h *History) addCall(s conversation.Step, input, result excerpt.Span) {
 		h.once("plan", h.add(plan, "approved plan", s.Text, input))
 	case s.Kind == conversation.Delegated && s.Name != "":
 		h.addReport(s.Name, result)
+	case s.Kind == conversation.Delegated && s.Text != "":
+		h.addLatest("task", s.Text, input)
 	}
 }
 
 // addLatest adds a step that is worth room only while it is one of the last.
 func (h *History) addLatest(label, text string, at excerpt.Span) *piece {
-	const kept = 40
+	const kept = 120
 	p := h.add(latest, label, text, at)
 	h.once(label+p.text, p)
 	if h.recent = append(h.recent, p); len(h.recent) > kept {
 		if old := h.recent[0]; old.topic == latest {
 			old.topic = dropped
+		} else if old.topic == edit {
+			old.topic, old.text = dropped, ""
 		}
 		h.recent = h.recent[1:]
 	}
@@ -97,6 +101,25 @@ func (h *History) addChange(s conversation.Step, at excerpt.Span) {
 	f := &changedFile{h.add(file, "changed", relative(s), at), s.Time}
 	h.files[strings.Clone(s.Path)], h.stale = f, true
 	h.once("file "+s.Path, f.piece)
+	h.addCode(s, at)
+}
+
+// addCode adds what an edit wrote: its declarations or, if it has none, its text.
+func (h *History) addCode(s conversation.Step, at excerpt.Span) {
+	var found []string
+	for line := range strings.Lines(s.Text) {
+		if declaration().MatchString(line) {
+			found = append(found, strings.TrimRight(line, " {\r\n"))
+		}
+	}
+	name := s.Path[strings.LastIndexAny(s.Path, `/\`)+1:]
+	if len(found) > 0 {
+		p := h.add(declared, "declared in "+name, strings.Join(found, "\n"), at)
+		h.once(p.label+p.text, p)
+	}
+	if len(found) < 2 && strings.TrimSpace(s.Text) != "" {
+		h.addLatest("wrote in "+name, s.Text, at).topic = edit
+	}
 }
 
 var (
@@ -116,7 +139,11 @@ func (h *History) addCommand(s conversation.Step, at excerpt.Span) {
 		return
 	}
 	h.commands++
-	p := h.addLatest("ran", s.Text, at)
+	label := "ran"
+	if s.Failed {
+		label = "failed"
+	}
+	p := h.addLatest(label, s.Text, at)
 	if shell.Matches(s.Text, testCommands) {
 		h.test, h.stale = p, false
 	}
@@ -126,13 +153,13 @@ func (h *History) addCommand(s conversation.Step, at excerpt.Span) {
 	}
 	this := openFailure{p, cmp.Or(shell.Classify(s.Text).Family, program(s.Text)), shell.Core(s.Text), h.commands}
 	if s.Failed {
-		p.topic, p.label, h.failures = failure, "failed", append(h.failures, this)
+		p.topic, h.failures = failure, append(h.failures, this)
 		return
 	}
 	h.failures = slices.DeleteFunc(h.failures, func(f openFailure) bool {
 		switch {
 		case f.core == this.core:
-			f.label = "failed, later passed"
+			f.label, p.topic = "failed, later passed", dropped
 		case f.family == this.family && this.number-f.number <= related:
 			f.then, p.label = p, "then worked"
 		default:

@@ -13,7 +13,7 @@ import (
 
 var (
 	// hostText matches how the host starts a text of its own. Its tags have a hyphen, but for an editor's.
-	hostText = txt.Pattern(`^\s*(<([a-z]+-[a-z-]+|ide_\w+)[ >]|\w+ hook (feedback|blocking error|additional context)|Operation stopped by hook|Caveat: The messages below)`)
+	hostText = txt.Pattern(`^\s*(<([a-z]+-[a-z-]+|ide_\w+)[ >]|\w+ hook (feedback|blocking error|additional context)|Operation stopped by hook|Caveat: The messages below|Tool loaded\.$)`)
 	// reminders runs to the last closing tag, since what a reminder quotes may hold one.
 	reminders = txt.Pattern(`(?s)<system-reminder>.*</system-reminder>`)
 	refusal   = txt.Pattern(`(?s)^The user doesn't want to proceed(?:.*?the user said:\n(.*?)(?:\n\nNote: |\n*<system-reminder>|$))?`)
@@ -30,10 +30,11 @@ func (r *Record) texts() []string {
 	return texts
 }
 
-// fromPerson reports whether nothing but its text says that a user record is someone else's.
+// fromPerson reports whether nothing but its text says that a user record is someone else's. Text
+// beside a result is what a person typed as they allowed the call.
 func (r *Record) fromPerson() bool {
 	marks := cmp.Or(r.queued, r.Raw)
-	return !r.Meta && len(r.Results) == 0 && !marks.Get("isMeta").Bool() &&
+	return !r.Meta && !marks.Get("isMeta").Bool() &&
 		cmp.Or(marks.Get("origin.kind").Str, "human") == "human" && cmp.Or(r.queued.Get("commandMode").Str, "prompt") == "prompt"
 }
 

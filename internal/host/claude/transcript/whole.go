@@ -97,6 +97,8 @@ func (w *walker) reply(r *Record) {
 			call.Name = cmp.Or(use.Input.Get("description").Str, call.Text)
 		case "TaskOutput":
 			call.Name = w.tasks[use.Input.Get("task_id").Str]
+		case "Edit", "MultiEdit":
+			call.Text = stringsIn(use.Input, []string{"new_string"})
 		case "PowerShell":
 			call.Kind = conversation.Ran
 		case "NotebookEdit":
@@ -130,7 +132,7 @@ func (w *walker) text(r *Record, text string) {
 	s := speech(text, r.fromPerson())
 	switch {
 	case s.Kind == conversation.Prompt:
-		if w.skill, s.Brief = s.Name, w.sidechain; r.queued == "" {
+		if w.skill, s.Brief = s.Name, w.sidechain; r.queued == "" && len(r.Results) == 0 {
 			w.abandonCalls()
 		}
 	case r.Meta && w.skill != "" && !hostText().MatchString(text):
