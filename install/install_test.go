@@ -129,7 +129,7 @@ func TestProjectScope(t *testing.T) {
 			t.Errorf("%s covers %q, want %q", event, got, want)
 		}
 	}
-	u.want(sharedFile, "hooks.SessionStart.#", "1")
+	u.want(sharedFile, "hooks.SessionStart.#", "2")
 	u.want(sharedFile, "@keys", `["permissions","hooks"]`)
 	u.want(sharedFile, "permissions", `{"allow":["mcp__spillway__agy_status","mcp__spillway__local_file_scout"]}`)
 	u.want(".mcp.json", "mcpServers", `{"spillway":{"type":"stdio","command":"spillway-mcp","timeout":600000}}`)

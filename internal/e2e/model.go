@@ -128,8 +128,9 @@ func (m *model) next(request gjson.Result) (id string, step Step) {
 func (m *model) speaker(blocks []gjson.Result) int {
 	found := -1
 	for _, block := range blocks {
+		text, _, _ := strings.Cut(block.Get("text").Str, "SessionStart hook additional context") // a record repeats old prompts
 		for n, s := range m.scripts {
-			if text := block.Get("text").Str; strings.Contains(text, s.Prompt) || strings.Contains(text, m.summary(n)) {
+			if strings.Contains(text, s.Prompt) || strings.Contains(text, m.summary(n)) {
 				found = n
 			}
 		}

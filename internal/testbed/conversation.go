@@ -15,7 +15,9 @@ type Conversation struct {
 	Agent string // when set, the next records are a subagent's
 	// Context is the size in tokens that the next model calls report, all read from the cache.
 	Context int
-	lines   []string
+	// Parent, when set, is the uuid of the record that the next one follows, as after a rewind. Line N has the uuid "uN".
+	Parent string
+	lines  []string
 }
 
 // Args are the arguments of a tool call, or any other JSON object.
@@ -24,6 +26,9 @@ type Args map[string]any
 // Record adds a line, with the fields that every record has.
 func (c *Conversation) Record(kind string, fields Args) *Conversation {
 	record := Args{"parentUuid": nil, "isSidechain": c.Agent != "", "cwd": c.Cwd, "sessionId": "talk", "type": kind, "uuid": c.id("u")}
+	if c.Parent != "" {
+		record["parentUuid"], c.Parent = c.Parent, ""
+	}
 	if c.Agent != "" {
 		record["agentId"] = c.Agent
 	}

@@ -69,6 +69,8 @@ func (h *History) once(key string, p *piece) {
 
 var (
 	isRule = txt.Pattern(`\b(NEVER|MUST)\b`)
+	// narration matches a message that only announces the next call.
+	narration = txt.Pattern(`^\s*(Now |Let me |I'll )[^\n]{0,120}$`)
 	// isReply matches words that lean on the message before them.
 	isReply = txt.Pattern(`(?i)^\W*(y|yes|yep|yeah|yup|no|nope|ok|okay|sure|agreed?|both|all|go|do|option|the (first|second|last|former|latter))\b|\b\d\b`)
 )
@@ -76,7 +78,7 @@ var (
 func (h *History) addText(s conversation.Step, at excerpt.Span) {
 	switch s.Kind {
 	case conversation.Prompt:
-		if s.Text == "" {
+		if h.command = nil; s.Text == "" {
 			h.endTurn()
 			h.command = h.add(dropped, "user", s.Name, at)
 		} else {
@@ -90,7 +92,9 @@ func (h *History) addText(s conversation.Step, at excerpt.Span) {
 		h.add(asked, speaker(s), "", at)
 	case conversation.Said:
 		h.command = nil
-		h.said = h.addLatest("model", s.Text, at)
+		if h.said = h.addLatest("model", s.Text, at); narration().MatchString(s.Text) {
+			h.said.topic = dropped
+		}
 	case conversation.Instructions:
 		h.addRules(s, at)
 	case conversation.Restored:
@@ -131,6 +135,7 @@ func (h *History) addRules(s conversation.Step, at excerpt.Span) {
 		h.command.topic = words
 		h.once(h.command.text, h.command)
 	}
+	h.command = nil
 	h.restored = "" // the host may now have no room for an older skill
 	for i, line := range strings.Split(s.Text, "\n") {
 		if isRule().MatchString(line) {

@@ -40,6 +40,8 @@ type piece struct {
 	answered bool
 	// then is what worked after a failure. It is shown whenever the failure is.
 	then *piece
+	// covers is a piece that says a part of this one, and gives way to it.
+	covers *piece
 
 	shown string // as the record has it, or ""
 }
@@ -69,7 +71,7 @@ func shorten(text string, head, tail int) string {
 	start, end := txt.Prefix(text, head), text[len(txt.Prefix(text, len(text)-tail)):]
 	for _, gap := range []string{"\n", " "} {
 		if i := strings.LastIndex(start, gap); i > head*2/3 {
-			start = start[:i]
+			start = strings.TrimRight(start[:i], "\n")
 			break
 		}
 	}

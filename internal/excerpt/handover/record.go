@@ -34,8 +34,8 @@ var passes = [...]pass{
 	{rule, 400, 15}, {file, 300, 35}, {asked, question, 15}, {testRun, 300, 5},
 	{words, 6000, 15},
 	{commit, 120, 8}, {failure, 240, 12}, {report, 100, 6},
-	{closing, 2500, 15}, {plan, 1500, 10}, {declared, 600, 15}, {edit, 1200, 15}, {latest, 240, 15},
-	{closing, 500, 10}, {edit, 1200, 15}, {latest, 600, 10}, {closing, 2500, 10},
+	{closing, 2500, 15}, {asked, question, 10}, {plan, 1500, 10}, {declared, 600, 15}, {edit, 1200, 15}, {latest, 240, 15},
+	{closing, 500, 10}, {edit, 1200, 15}, {latest, 600, 8}, {closing, 2500, 8},
 }
 
 // Record returns the parts of the record, in order, or none if there is nothing to say.
@@ -105,6 +105,9 @@ func (p *piece) grow(limit, room int) (cost int) {
 	}
 	if p.shown = shown; p.then != nil {
 		cost += p.then.grow(limit, room-cost)
+	}
+	if p.covers != nil {
+		cost, p.covers.shown = cost-size(p.covers.shown), ""
 	}
 	return cost
 }

@@ -15,8 +15,8 @@ import (
 // work is what a History keeps of the tool calls.
 type work struct {
 	files    map[string]*changedFile // by path
-	failures []openFailure
-	commands int // run so far
+	failures []command               // after which nothing like them has worked yet
+	commands int                     // run so far
 	test     *piece
 	stale    bool     // an edit came after test
 	recent   []*piece // the last few steps
@@ -27,8 +27,7 @@ type changedFile struct {
 	seen time.Time // when the model last read or changed it, or zero
 }
 
-// An openFailure is a command after which nothing like it has worked yet.
-type openFailure struct {
+type command struct {
 	*piece
 	family, core string
 	number       int // among the commands
@@ -39,7 +38,7 @@ func (h *History) addCall(s conversation.Step, input, result excerpt.Span) {
 	h.said = nil
 	switch {
 	case s.Refused:
-		h.add(asked, "user refused "+s.Tool, cmp.Or(s.Path, s.Text), at)
+		h.add(asked, "user refused "+s.Tool, cmp.Or(relative(s), s.Text), at)
 		if s.Reason != "" {
 			h.addWords("user", s.Reason, result)
 		}
@@ -60,8 +59,6 @@ func (h *History) addCall(s conversation.Step, input, result excerpt.Span) {
 		h.once("plan", h.add(plan, "approved plan", s.Text, input))
 	case s.Kind == conversation.Delegated && s.Name != "":
 		h.addReport(s.Name, result)
-	case s.Kind == conversation.Delegated && s.Text != "":
-		h.addLatest("task", s.Text, input)
 	}
 }
 
@@ -104,7 +101,7 @@ func (h *History) addChange(s conversation.Step, at excerpt.Span) {
 	h.addCode(s, at)
 }
 
-// addCode adds what an edit wrote: its declarations or, if it has none, its text.
+// addCode adds what an edit wrote: its declarations and, unless it has several, its text.
 func (h *History) addCode(s conversation.Step, at excerpt.Span) {
 	var found []string
 	for line := range strings.Lines(s.Text) {
@@ -113,12 +110,14 @@ func (h *History) addCode(s conversation.Step, at excerpt.Span) {
 		}
 	}
 	name := s.Path[strings.LastIndexAny(s.Path, `/\`)+1:]
+	var names *piece
 	if len(found) > 0 {
-		p := h.add(declared, "declared in "+name, strings.Join(found, "\n"), at)
-		h.once(p.label+p.text, p)
+		names = h.add(declared, "declared in "+name, strings.Join(found, "\n"), at)
+		h.once(names.label+names.text, names)
 	}
 	if len(found) < 2 && strings.TrimSpace(s.Text) != "" {
-		h.addLatest("wrote in "+name, s.Text, at).topic = edit
+		p := h.addLatest("wrote in "+name, s.Text, at)
+		p.topic, p.covers = edit, names
 	}
 }
 
@@ -134,45 +133,54 @@ var (
 )
 
 func (h *History) addCommand(s conversation.Step, at excerpt.Span) {
-	const related = 10 // commands, after which another of the family is no longer a second try
 	if !s.Done {
 		return
 	}
-	h.commands++
 	label := "ran"
 	if s.Failed {
 		label = "failed"
 	}
-	p := h.addLatest(label, s.Text, at)
+	h.commands++
+	this := command{h.addLatest(label, s.Text, at), shell.Classify(s.Text).Family, shell.Core(s.Text), h.commands}
 	if shell.Matches(s.Text, testCommands) {
-		h.test, h.stale = p, false
+		h.test, h.stale = this.piece, false
 	}
-	h.failures = slices.DeleteFunc(h.failures, func(f openFailure) bool { return f.topic != failure })
-	if !s.Failed && len(h.failures) == 0 && !strings.Contains(s.Text, "commit") {
-		return
-	}
-	this := openFailure{p, cmp.Or(shell.Classify(s.Text).Family, program(s.Text)), shell.Core(s.Text), h.commands}
 	if s.Failed {
-		p.topic, h.failures = failure, append(h.failures, this)
+		const followed = 50
+		this.topic, h.failures = failure, append(h.failures[max(0, len(h.failures)-followed):], this)
 		return
 	}
-	h.failures = slices.DeleteFunc(h.failures, func(f openFailure) bool {
+	h.resolve(this)
+	if found := commitSubject().FindStringSubmatch(s.Text); found != nil {
+		this.topic = dropped
+		h.add(commit, "committed", cmp.Or(found[1:]...), at)
+	}
+}
+
+// resolve closes the failures that a command with status 0 makes good: the same command, or else one
+// like it shortly before.
+func (h *History) resolve(c command) {
+	const soon = 5 // commands
+	again := slices.ContainsFunc(h.failures, func(f command) bool { return f.core == c.core })
+	h.failures = slices.DeleteFunc(h.failures, func(f command) bool {
 		switch {
-		case f.core == this.core:
-			f.label, p.topic = "failed, later passed", dropped
-		case f.family == this.family && this.number-f.number <= related:
-			f.then, p.label = p, "then worked"
+		case strings.Count(c.text, "|") > strings.Count(f.text, "|"): // a new filter or fallback hides the status
+			return false
+		case f.core == c.core && c.text == f.text:
+			f.label, c.topic = "failed, later passed", dropped
+		case f.core == c.core, !again && c.number-f.number <= soon && f.resembles(c):
+			f.then, c.label = c.piece, "then worked"
 		default:
 			return false
 		}
 		return true
 	})
-	if found := commitSubject().FindStringSubmatch(s.Text); found != nil {
-		h.add(commit, "committed", cmp.Or(found[1:]...), at)
-	}
 }
 
-func program(line string) string {
-	word, _ := shell.FirstWord(line)
-	return word
+// resembles reports whether two commands are of one family, or share half the words of the first.
+func (c command) resembles(other command) bool {
+	own, others := strings.Fields(c.core), strings.Fields(other.core)
+	all := len(own)
+	shared := len(slices.DeleteFunc(own, func(word string) bool { return !slices.Contains(others, word) }))
+	return c.family != "" && c.family == other.family || 2*shared >= all
 }

@@ -20,6 +20,12 @@ func (a *adapter) handOver(call host.Call, d *host.Decision) error {
 	if !p.Enabled {
 		return nil
 	}
+	if a.process.Getenv("CLAUDE_CODE_SESSION_ID") == a.event.session {
+		time.Sleep(150 * time.Millisecond) // a running host writes its transcript in the background
+	}
+	if call.Agent == "" && transcript.SubagentMayHaveCompacted(a.event.transcript, a.process.Now()) {
+		return nil
+	}
 	entries := settings.AfterCompaction(a.settings().AllHooks())
 	number, err := a.engine.HandOver(hooks.Compaction{
 		Agent: call.Agent, Steps: transcript.Whole(a.transcript()),
