@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ func (w world) handoverCommand() *cobra.Command {
 		Example: "spillway-hook handover",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: w.withConversation(func(f *os.File) error {
+			debug.SetGCPercent(400) // as in the hook: little of a transcript stays in memory
 			copies := saved.Folder{Root: environ.TempRoot(w.getenv), Project: environ.ProjectSlug(w.project())}
 			r, err := hooks.MakeRecord(hooks.Disk{Copies: copies}, transcript.Whole(f.Name()), w.profile(), settings.RecordEntries)
 			if err != nil {

@@ -35,9 +35,10 @@ func (p *past) section(heading, text string) excerpt.Span {
 	_, _ = p.out.WriteString("[" + plain(heading) + "]\n")
 	p.lines++
 	first := p.lines + 1
-	for line := range strings.Lines(text) {
+	// Given one NUL, grep takes a file for binary.
+	for line := range strings.Lines(txt.Printable(strings.ReplaceAll(text, "\r\n", "\n"))) {
 		_, _ = p.out.WriteString("  ")
-		_, _ = p.out.WriteString(txt.Printable(strings.TrimRight(line, "\r\n"))) // one NUL, and grep sees a binary file
+		_, _ = p.out.WriteString(strings.TrimSuffix(line, "\n"))
 		_ = p.out.WriteByte('\n')
 		p.lines++
 	}

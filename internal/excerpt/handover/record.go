@@ -61,12 +61,7 @@ func (h *History) settle(o Options) {
 			f.label = "changed, and differs on disk since"
 		}
 	}
-	if t := h.test; t != nil {
-		t.topic, t.label = testRun, "last test run"+strings.TrimPrefix(", "+t.label, ", ran")
-		if h.stale {
-			t.label += ", edits came after"
-		}
-	}
+	h.markLastTest()
 	h.pieces = slices.DeleteFunc(h.pieces, func(p *piece) bool { return p.topic == rule && strings.Contains(h.restored, p.text) })
 }
 

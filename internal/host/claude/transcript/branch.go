@@ -3,6 +3,7 @@ package transcript
 import (
 	"io"
 	"strings"
+	"unsafe"
 )
 
 // A branch says which lines of a transcript are the conversation as it stands. A rewind removes
@@ -20,9 +21,10 @@ func liveBranch(src io.Reader) (b branch, err error) {
 	turns := []int{0}   // of each line
 	turnOf := map[string]int{}
 	isJSON := false
-	err = eachLine(src, func(number int, _ int64, line JSON) bool {
+	err = eachLine(src, func(number int, _ int64, text []byte) bool {
+		line := JSON(unsafe.String(unsafe.SliceData(text), len(text))) // not kept
 		var id, parent string
-		prompt := false
+		user, result := false, false
 		isJSON = line.members(func(key string, value JSON) {
 			switch key {
 			case "uuid":
@@ -30,7 +32,9 @@ func liveBranch(src io.Reader) (b branch, err error) {
 			case "parentUuid":
 				parent = value.text()
 			case "type":
-				prompt = value.text() == User
+				user = value.text() == User
+			case "toolUseResult":
+				result = true
 			case "attachment":
 				b.attaches = b.attaches || value.Get("type").Str == "queued_command"
 			}
@@ -42,7 +46,7 @@ func liveBranch(src io.Reader) (b branch, err error) {
 			turns[number] = repeated
 			return true
 		}
-		if prompt {
+		if user && !result {
 			if r, _ := parse(line); r.IsPrompt() && !r.Sidechain {
 				from, known := turnOf[parent]
 				if !known || parent == "" {

@@ -67,14 +67,14 @@ func element(text, name string) string {
 }
 
 // readRefusal notes whether a person stopped a call, and why. An MCP server chooses the whole text of
-// its errors, so there a reason counts only if the host vouches for it.
-func readRefusal(call *conversation.Step, r *Record) {
+// its errors, so there the reason is left in the result.
+func readRefusal(call *conversation.Step) {
 	if !call.Failed {
 		return
 	}
 	if found := refusal().FindStringSubmatch(call.Result); found != nil {
 		call.Refused = true
-		if !strings.HasPrefix(call.Tool, "mcp__") || r.Raw.Get("userFeedback").Exists() {
+		if !strings.HasPrefix(call.Tool, "mcp__") {
 			call.Reason = found[1]
 		}
 	}

@@ -25,13 +25,14 @@ func TailAt(src io.ReaderAt, size int64) []Record { return tail(src, size) }
 // Each visits the steps of a conversation in order, until visit returns false. It holds one line
 // at a time, and skips the lines that [Parse] refuses or that are over 16 MB.
 func Each(src io.Reader, visit func(*Step) bool) error {
-	return eachLine(src, func(number int, end int64, line JSON) bool {
-		record, ok := parse(line)
+	return eachLine(src, func(number int, end int64, line []byte) bool {
+		record, ok := Parse(line)
 		return !ok || visit(&Step{number, end, record})
 	})
 }
 
-func eachLine(src io.Reader, visit func(number int, end int64, line JSON) bool) error {
+// eachLine reuses the memory of a line once visit returns.
+func eachLine(src io.Reader, visit func(number int, end int64, line []byte) bool) error {
 	lines := bufio.NewReaderSize(src, 256<<10)
 	var long []byte
 	var end int64
@@ -50,7 +51,7 @@ func eachLine(src io.Reader, visit func(number int, end int64, line JSON) bool) 
 		if number == 1 {
 			line = txt.Decode(line)
 		}
-		if len(line) <= maxLineBytes && !visit(number, end, JSON(line)) {
+		if len(line) <= maxLineBytes && !visit(number, end, line) {
 			return nil
 		}
 		if errors.Is(err, io.EOF) {

@@ -31,10 +31,11 @@ func Whole(path string) conversation.Source {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		w := walker{visit: visit, tasks: map[string]string{}}
-		err = eachLine(io.NewSectionReader(f, 0, info.Size()), func(number int, _ int64, line JSON) bool {
+		err = eachLine(io.NewSectionReader(f, 0, info.Size()), func(number int, _ int64, text []byte) bool {
 			if number >= len(live.dropped) || live.dropped[number] {
 				return true
 			}
+			line := JSON(text)
 			if r, ok := parse(line); ok {
 				w.record(&r)
 			} else if kind := line.Get("type").Str; kind == "attachment" {
@@ -115,7 +116,7 @@ func (w *walker) result(r *Record, result ToolResult) {
 		w.calls = slices.Delete(w.calls, i, i+1)
 	}
 	call.Done, call.Failed, call.Result, call.Time = true, result.IsError, result.Text(), r.Time()
-	readRefusal(&call, r)
+	readRefusal(&call)
 	switch {
 	case call.Kind == conversation.UsedSkill && !call.Failed:
 		w.skill = call.Name
