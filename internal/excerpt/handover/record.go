@@ -34,8 +34,8 @@ var passes = [...]pass{
 	{rule, 400, 15}, {file, 300, 35}, {asked, question, 15}, {testRun, 300, 5},
 	{words, 6000, 15},
 	{commit, 120, 8}, {failure, 240, 12}, {report, 100, 6},
-	{closing, 2500, 15}, {asked, question, 10}, {plan, 1500, 10}, {declared, 600, 15}, {edit, 1200, 15}, {latest, 240, 15},
-	{closing, 500, 10}, {edit, 1200, 15}, {latest, 600, 8}, {closing, 2500, 8},
+	{closing, 4000, 25}, {asked, question, 10}, {plan, 1500, 10}, {declared, 600, 15}, {edit, 1200, 15}, {latest, 240, 15},
+	{closing, 500, 8}, {edit, 1200, 15}, {latest, 600, 8},
 }
 
 // Record returns the parts of the record, in order, or none if there is nothing to say.
