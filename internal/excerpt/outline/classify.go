@@ -35,7 +35,7 @@ const (
 	binaryFiles = ".png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff .avif .heic .pdf .zip .gz .tgz .bz2 .xz .zst .7z .rar " +
 		".tar .jar .war .class .exe .dll .so .dylib .a .o .wasm .pyc .woff .woff2 .ttf .otf .mp3 .mp4 .mov .wav .ogg " +
 		".webm .sqlite .parquet .docx .xlsx .pptx .gguf .safetensors .lockb"
-	otherCode = ".scala .sc .sbt .lua .css .scss .sass .less .styl .vue .svelte .astro .html .htm .xhtml .dart .ex .exs " +
+	otherCode = ".scala .sc .sbt .lua .css .scss .sass .less .styl .astro .html .htm .xhtml .dart .ex .exs " +
 		".erl .hrl .hs .ml .mli .fs .fsx .clj .cljs .cljc .lisp .el .scm .rkt .pl .pm .r .jl .m .mm .zig .nim .d .v .sv " +
 		".vhd .vhdl .groovy .gradle .ps1 .psm1 .bat .cmd .fish .vb .pas .f .f90 .f95 .cob .adb .ads .asm .s .sol .tf .hcl " +
 		".nix .proto .thrift .graphql .gql .prisma .cmake .mk .vim .tcl .awk .elm .gleam .cr .coffee .pyx .glsl .hlsl .wgsl " +

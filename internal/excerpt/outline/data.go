@@ -90,7 +90,7 @@ func (f *yamlFinder) read(ln line) {
 	case ln.text == "", ln.text[0] == '#' && (!inValue || !f.literal):
 		return
 	case inValue:
-	case ln.indent == 0 && (ln.text == "---" || ln.text == "..." || strings.HasPrefix(ln.text, "--- ")):
+	case ln.indent == 0 && endsDocument(ln.text):
 		f.closeTo(0)
 		f.scalar = -1
 	default:
@@ -98,6 +98,11 @@ func (f *yamlFinder) read(ln line) {
 		f.entry(ln)
 	}
 	f.last = ln.last()
+}
+
+func endsDocument(line string) bool {
+	line = strings.TrimRight(line, " \t\r")
+	return line == "---" || line == "..." || strings.HasPrefix(line, "--- ")
 }
 
 func (f *yamlFinder) entry(ln line) {

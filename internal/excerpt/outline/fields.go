@@ -24,13 +24,17 @@ func Fields(name string, src []byte, typeName string) []Field {
 
 // newFieldFinder scans a file once for the fields of any number of its types.
 func newFieldFinder(name string, src []byte) *fieldFinder {
-	f := &fieldFinder{decls: map[int]mark{}, types: map[string][]mark{}}
 	src = txt.Decode(src)
 	lang := languageOf(name, src)
-	if lang == nil || lang.isField == nil {
-		return f
+	if lang == nil {
+		return &fieldFinder{}
 	}
-	if f.scanner = scan(lang, src); f.broken {
+	return scan(lang, src).fieldFinder()
+}
+
+func (s *scanner) fieldFinder() *fieldFinder {
+	f := &fieldFinder{scanner: s, decls: map[int]mark{}, types: map[string][]mark{}}
+	if s.broken || s.lang.isField == nil {
 		return f
 	}
 	f.starts = lineStarts(f.src)

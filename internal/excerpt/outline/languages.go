@@ -14,6 +14,7 @@ type language struct {
 	class        Class
 	files        string // extensions with their dot, and whole base names, in lower case
 	interpreters string // as named on a "#!" line, without a version
+	inMarkup     bool   // its code is what lies in script tags
 
 	// For the lexer, which runs only for a row that has quotes.
 	comment        string // starts a comment that runs to the end of the line
@@ -40,6 +41,14 @@ type language struct {
 	isField func(s *scanner, i int) bool // is token i, directly in a type's body, the name of a field?
 	self    string                       // what methods assign fields through
 	bare    bool                         // a type's body has no brackets
+}
+
+// codeOf is src, with spaces in place of any markup.
+func (lang *language) codeOf(src []byte) string {
+	if lang.inMarkup {
+		src = scriptsOnly(src)
+	}
+	return string(src)
 }
 
 // A keyword opens a declaration of a kind.
@@ -93,6 +102,16 @@ var languages = []language{
 	{
 		name: "JavaScript", class: Code, files: ".js .jsx .mjs .cjs", interpreters: "node nodejs bun",
 		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", special: "<", literal: scriptLiteral,
+		find: findScript, isField: isScriptField, self: "this", infixWords: scriptInfix,
+	},
+	{
+		name: "Vue", class: Code, files: ".vue", inMarkup: true,
+		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", literal: scriptLiteral,
+		find: findScript, isField: isScriptField, self: "this", infixWords: scriptInfix,
+	},
+	{
+		name: "Svelte", class: Code, files: ".svelte", inMarkup: true,
+		comment: "//", blockComments: true, quotes: scriptQuotes, wordBytes: "$#", literal: scriptLiteral,
 		find: findScript, isField: isScriptField, self: "this", infixWords: scriptInfix,
 	},
 	{

@@ -81,17 +81,22 @@ func isType(kind string) bool {
 
 // File outlines src. The language comes from name or, failing that, from a "#!" line.
 func File(name string, src []byte) Outline {
+	o, _ := outlineOf(name, src)
+	return o
+}
+
+func outlineOf(name string, src []byte) (Outline, *scanner) {
 	src = txt.Decode(src)
 	lang := languageOf(name, src)
 	if lang == nil {
-		return Outline{}
+		return Outline{}, nil
 	}
 	s := scan(lang, src)
 	var decls []Decl
 	if !s.broken {
 		decls = s.decls()
 	}
-	return Outline{Language: lang.name, Balanced: !s.broken, TooDense: s.dense, Decls: decls}
+	return Outline{Language: lang.name, Balanced: !s.broken, TooDense: s.dense, Decls: decls}, s
 }
 
 // Blank returns a copy of src in which comments, and what lies between the quotes of strings, are
@@ -102,7 +107,7 @@ func Blank(name string, src []byte) []byte {
 	if lang == nil || lang.class != Code || len(src) > maxSource {
 		return out
 	}
-	l := newLexer(lang, string(src))
+	l := newLexer(lang, lang.codeOf(src))
 	l.blanked = out
 	l.run()
 	return out

@@ -44,7 +44,7 @@ func samples(t testing.TB) []sample {
 
 // describe prints all that is known of each declaration.
 func describe(name string, src []byte) string {
-	o := File(name, src)
+	o, members := WithMembers(name, src)
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s, balanced: %t\n", o.Language, o.Balanced)
 	for _, d := range o.Decls {
@@ -61,6 +61,11 @@ func describe(name string, src []byte) string {
 			}
 		}
 		b.WriteByte('\n')
+	}
+	for _, m := range members {
+		if m.Kind != KindField {
+			fmt.Fprintf(&b, "%s %s %q\n", m.Span, m.Kind, m.Name)
+		}
 	}
 	return b.String()
 }

@@ -27,7 +27,7 @@ func scan(lang *language, src []byte) *scanner {
 	if len(src) > maxSource {
 		return &scanner{broken: true}
 	}
-	s := &scanner{lang: lang, src: string(src), fuel: maxSteps(len(src))}
+	s := &scanner{lang: lang, src: lang.codeOf(src), fuel: maxSteps(len(src))}
 	if lang.quotes != nil {
 		l := newLexer(lang, s.src)
 		l.run()
