@@ -8,75 +8,90 @@ import (
 )
 
 const (
-	// outlinePercent is the most of a view's text that the outline may take from likely pieces.
-	outlinePercent = 70
-	// minGuessChars is the room for pieces beside an outline that is itself as long as the aim.
+	// signaturePercent is how much of the note an outline may fill with signatures while it is
+	// unknown which code is needed.
+	signaturePercent = 33
+	// wholeChars is the longest declaration that is shown whole or not at all.
+	wholeChars = 3500
+	// minGuessChars is the room for pieces beside an outline that is itself as long as guessChars.
 	minGuessChars = 1500
-	// minSliceChars is the least for which the head gives up its place in the Read result.
-	minSliceChars = 1200
+	// guessChars is as far as a view is filled when nothing points at the file.
+	guessChars = 9_000
 )
 
-// A chooser fills a view with pieces.
+// A chooser fills a view. What it has taken stays.
 type chooser struct {
 	*document
-	ranking []float64 // for each piece, how likely it is to be needed
-	order   []int     // the pieces, best value for their cost first
-	extra   []int     // for each piece, what it costs beyond the entries that it replaces
+	head    excerpt.Span
+	ranking []float64 // for each piece, how likely it is to be needed for each byte that it costs
+
+	listing listing
+	taken   []bool         // for each piece
+	singles []excerpt.Span // lines that are shown without their pieces
+
+	folded []int // for each piece, what it costs when it is not taken
+	marks  int   // the rest of the note: its header, and the marks of gaps
 }
 
-// view shows the outline and the best pieces in budget bytes, head included. It adds pieces only
-// up to aim bytes.
-func (d *document) view(head excerpt.Span, ranking []float64, budget, aim int) Result {
-	headCost := len(d.result(head, head, "", nil).String())
-	room := min(budget-headCost, d.host.NoteChars)
-	limit := room - len(d.header(listing{}, head))
-	if aim == budget {
-		limit = limit * outlinePercent / 100
-	}
-	l := d.list(limit, ranking)
-	c := newChooser(d, l, ranking)
-
-	slice, taken := head, make([]bool, len(d.pieces))
+// begin makes a view of at most budget bytes that holds what is plainly wanted, and a little outline.
+func (d *document) begin(head excerpt.Span, ranking []float64, w wanted, budget int) *chooser {
+	c := &chooser{document: d, head: head, ranking: ranking, taken: make([]bool, len(d.pieces))}
 	if head.Len() > 0 {
-		taken[0] = true
+		c.taken[0] = true
 	}
-	if spare := aim - d.host.NoteChars; spare-headCost >= minSliceChars && d.cost(head) == headCost {
-		from, to := c.bestWindow(spare, d.host.NoteChars-d.listingCost(l))
-		slice = excerpt.Span{First: d.pieces[from].First, Last: d.pieces[to].Last}
-		room = min(budget-d.cost(slice), d.host.NoteChars)
-		for i := from; i <= to; i++ {
-			taken[i] = true
-		}
+	c.listing = d.list(min(budget, d.host.NoteChars)/8, 0, ranking)
+	for c.singles = w.hits; len(c.singles) > 0 && !c.fits(budget); {
+		c.singles = c.singles[:len(c.singles)*9/10]
 	}
-
-	render := func() string { return d.render(l, d.spansOf(taken), slice) }
-	text := render()
-	for len(text) > room && len(l.entries) > 0 { // gaps between entries cost more than foreseen
-		l = d.list(d.listingCost(l)*3/4, ranking)
-		text = render()
-	}
-	unspent := max(0, room-max(aim-d.cost(slice), len(text)+minGuessChars))
-	// Costs are estimates, so the text is measured after each round, and the round undone from its
-	// end until it fits.
-	for range 2 {
-		added := c.fill(taken, room-len(text)-unspent)
-		for text = render(); len(text) > room && len(added) > 0; text = render() {
-			taken[added[len(added)-1]] = false
-			added = added[:len(added)-1]
-		}
-	}
-	return d.result(head, slice, text, d.spansOf(taken))
+	c.take(slices.Concat(w.named, w.pointed), budget)
+	return c
 }
 
-func newChooser(d *document, l listing, ranking []float64) *chooser {
-	c := &chooser{document: d, ranking: ranking, order: bestFirst(ranking), extra: make([]int, len(d.pieces))}
-	for i, p := range d.pieces {
-		c.extra[i] = p.cost
+// choose goes on from begin with the rest of the outline, and then with the likeliest pieces.
+func (d *document) choose(head excerpt.Span, ranking []float64, w wanted, budget int) *chooser {
+	c := d.begin(head, ranking, w, budget)
+	room := min(budget, d.host.NoteChars)
+	limit := room
+	for c.listing = d.list(limit, 0, ranking); !c.fits(budget) && limit > 0; {
+		limit = min(limit, d.listingCost(c.listing)) * 9 / 10
+		c.listing = d.list(limit, 0, ranking)
 	}
-	for _, e := range l.entries {
-		c.extra[d.pieceAt(e.First)] -= d.entryCost(e, l.brief)
+	least := 0.0
+	if c.listing.partial { // it cannot be complete, so it makes way for pieces that stand out
+		if least = outstanding(ranking); slices.Max(ranking) > least {
+			c.listing = d.list(limit*2/3, 0, ranking)
+		}
 	}
+	c.take(w.mentioned, budget)
+
+	roomy := room * signaturePercent / 100
+	if w.settled(c.result()) {
+		roomy = room
+	}
+	for bare := c.listing; !bare.partial && roomy > d.listingCost(bare); roomy = roomy * 9 / 10 {
+		if c.listing = d.list(limit, roomy, ranking); c.fits(budget) {
+			break
+		}
+		c.listing = bare
+	}
+
+	if w.nothing {
+		budget = min(budget, max(guessChars, c.result().Chars+minGuessChars))
+	}
+	var likely []excerpt.Span
+	for _, i := range bestFirst(ranking) {
+		if ranking[i] > least {
+			likely = append(likely, d.pieces[i].Span)
+		}
+	}
+	c.take(likely, budget)
+	c.take(likely, budget) // with what the estimates left over
 	return c
+}
+
+// outstanding is the value above which a piece stands out from the rest.
+func outstanding(ranking []float64) float64 {
+	return 2 * slices.Sorted(slices.Values(ranking))[len(ranking)/2]
 }
 
 // bestFirst orders the indexes of ranking by falling value.
@@ -89,71 +104,71 @@ func bestFirst(ranking []float64) []int {
 	return order
 }
 
-// fill takes the best pieces that fit in room bytes, and returns them.
-func (c *chooser) fill(taken []bool, room int) (added []int) {
-	for _, i := range c.order {
-		if cost := c.extra[i] + gapChars/2; !taken[i] && cost <= room {
-			taken[i], room = true, room-cost
-			added = append(added, i)
+// take shows, in order, each of the spans that fits in a view of budget bytes, and reports whether
+// that added anything. It goes by estimates, and then undoes from the end what does not fit.
+func (c *chooser) take(spans []excerpt.Span, budget int) bool {
+	const mostMisses = 60
+	if len(spans) == 0 {
+		return false
+	}
+	c.measure()
+	var steps [][]int
+	for misses := 0; len(spans) > 0 && misses < mostMisses; spans = spans[1:] {
+		added := c.missing(spans[0])
+		if len(added) == 0 {
+			continue
+		}
+		c.set(added, true)
+		if _, size := c.layout(); size <= budget {
+			steps = append(steps, added)
+		} else {
+			c.set(added, false)
+			misses++
 		}
 	}
-	return added
+	for ; len(steps) > 0 && !c.fits(budget); steps = steps[:len(steps)-1] {
+		c.set(steps[len(steps)-1], false)
+	}
+	return len(steps) > 0
 }
 
-// bestWindow finds the run of pieces, of about width bytes, that makes the best view together with
-// the best other pieces that fit in room bytes.
-func (c *chooser) bestWindow(width, room int) (from, to int) {
-	const tries = 40
-	best, seen := -1.0, map[int]bool{}
-	taken := make([]bool, len(c.pieces))
-	top := &chooser{c.document, c.ranking, c.order[:min(len(c.order), 4*tries)], c.extra}
-	for _, anchor := range c.order[:min(len(c.order), tries)] {
-		for _, step := range [...]int{1, -1} {
-			first, last := c.window(anchor, step, width)
-			if seen[first] {
-				continue
-			}
-			seen[first] = true
-			clear(taken)
-			value, left := 0.0, room
-			for i := first; i <= last; i++ {
-				taken[i] = true
-				value += c.worth(i)
-				left += c.pieces[i].cost - c.extra[i]
-			}
-			for _, i := range top.fill(taken, left) {
-				value += c.worth(i)
-			}
-			if value > best {
-				best, from, to = value, first, last
+func (c *chooser) set(pieces []int, taken bool) {
+	for _, i := range pieces {
+		c.taken[i] = taken
+	}
+}
+
+// missing lists the pieces that it takes to show s and leave no declaration with a hole in it.
+func (c *chooser) missing(s excerpt.Span) (pieces []int) {
+	first, end := c.piecesOf(s)
+	if first >= end {
+		return nil
+	}
+	from, to := first, end
+	for _, i := range [...]int{first, end - 1} {
+		block := c.pieces[i].block
+		whole := c.cost(block) <= wholeChars
+		for k, stop := c.piecesOf(block); k < stop; k++ {
+			if whole || c.taken[k] {
+				from, to = min(from, k), max(to, k+1)
 			}
 		}
 	}
-	return from, to
-}
-
-// worth is the value of showing piece i: the ranking is a value for each byte.
-func (c *chooser) worth(i int) float64 { return c.ranking[i] * float64(c.pieces[i].cost) }
-
-// window grows from a piece in one direction, then in the other, up to about width bytes.
-func (c *chooser) window(anchor, step, width int) (first, last int) {
-	first, last = anchor, anchor
-	width -= c.pieces[anchor].cost
-	for _, step := range [...]int{step, -step} {
-		for i := anchor + step; i >= 0 && i < len(c.pieces) && c.pieces[i].cost/2 <= width; i += step {
-			first, last = min(first, i), max(last, i)
-			width -= c.pieces[i].cost
+	for i := from; i < to; i++ {
+		if !c.taken[i] {
+			pieces = append(pieces, i)
 		}
 	}
-	return first, last
+	return pieces
 }
 
-func (d *document) spansOf(taken []bool) []excerpt.Span {
-	var spans []excerpt.Span
-	for i, p := range d.pieces {
-		if taken[i] {
+// shown is the lines that have been taken.
+func (c *chooser) shown() []excerpt.Span {
+	spans := slices.Clone(c.singles)
+	for i, p := range c.pieces {
+		if c.taken[i] {
 			// New code goes in above the next declaration's comment, and Edit needs a line to hold on to.
-			if i > 0 && p.Last < len(d.lines) && d.comment(p.Last+1) {
+			if i > 0 && p.Last < len(c.lines) && c.comment(p.Last+1) {
 				p.Last++
 			}
 			spans = append(spans, p.Span)

@@ -14,12 +14,11 @@ import (
 type cueSource int
 
 const (
-	aboutFile   cueSource = iota // prose from anyone, where it is about this file
-	fromUser                     // the user's words, a brief, a plan or a summary
-	fromModel                    // the model's words and thoughts
-	inSearch                     // commands and search patterns
-	inOtherFile                  // what was just read or changed in other files
-	inResult                     // failures, and results that name this file
+	aboutFile cueSource = iota // prose from anyone, where it is about this file
+	fromUser                   // the user's words, a brief, a plan or a summary
+	fromModel                  // the model's words and thoughts
+	inSearch                   // commands and search patterns
+	inResult                   // failures, and results that name this file
 	cueSources
 )
 
@@ -30,7 +29,6 @@ const (
 	bySpeech  lineSource = iota // someone said them
 	byFailure                   // a compiler, a test or a linter
 	bySearch                    // grep, or the hunks of a diff
-	byRead                      // an earlier Read of a slice
 	lineSources
 )
 
@@ -55,7 +53,8 @@ type cues struct {
 	file   target
 	terms  termTable
 	places []place
-	prompt string // the user's last words
+	search grep
+	prompt string // the user's last words, other than a go-ahead
 	remark string // the model's last words since then
 	about  []byte // the first of the lines that are about the file
 }
@@ -64,15 +63,11 @@ type cues struct {
 const (
 	passageChars = 24 << 10
 	snippetChars = 3 << 10
-	readChars    = 9 << 10
 	sourceChars  = 32 << 10
 )
 
 // shortPrompt is the length in bytes below which every word of a prompt is taken to matter.
 const shortPrompt = 1000
-
-// recentReads is how many of the files read last give cues.
-const recentReads = 2
 
 // How cues fade: by each earlier turn, and by each earlier passage of one cueSource down to a floor.
 const (
@@ -84,7 +79,6 @@ const (
 // A cueCollector walks a conversation backwards and collects its passages.
 type cueCollector struct {
 	*cues
-	reads    int // of other files, that were heard
 	passages []passage
 	used     [cueSources]int
 	turn     float32             // the weight of the turn being read
@@ -92,17 +86,24 @@ type cueCollector struct {
 }
 
 func readCues(path string, steps []conversation.Step) *cues {
-	l := cueCollector{cues: &cues{file: newTarget(path, steps)}, turn: 1}
-	for i := range slices.Backward(steps) {
-		l.hear(&steps[i])
-	}
+	l := listen(path, steps)
 	l.digest(l.passages)
 	return l.cues
 }
 
+// listen finds the request, the last words and the last search, but no terms or places yet.
+func listen(path string, steps []conversation.Step) *cueCollector {
+	l := &cueCollector{cues: &cues{file: newTarget(path, steps)}, turn: 1}
+	for i := range slices.Backward(steps) {
+		l.hear(&steps[i])
+	}
+	l.file.strict = slices.ContainsFunc(l.passages, func(p passage) bool { return l.file.namedInFull(p.text) })
+	l.search = lastSearch(l.file, steps)
+	return l
+}
+
 // digest takes the terms and places from passages.
 func (c *cues) digest(passages []passage) {
-	c.file.strict = slices.ContainsFunc(passages, func(p passage) bool { return c.file.namedInFull(p.text) })
 	for _, p := range passages {
 		c.read(p)
 	}
@@ -123,7 +124,9 @@ func (l *cueCollector) hear(s *conversation.Step) {
 		l.add(passage{text: s.Text, cueSource: fromModel})
 	case conversation.Prompt:
 		l.add(passage{text: s.Text, cueSource: fromUser})
-		l.prompt = cmp.Or(l.prompt, s.Text, s.Name)
+		if s.Name != "" || !isGoAhead(s.Text) {
+			l.prompt = cmp.Or(l.prompt, s.Text, s.Name)
+		}
 		// A few words, such as "yes, do that", leave the subject as it was.
 		const fullPrompt = 200
 		l.turn *= 1 - (1-earlierTurn)*float32(min(len(s.Text), fullPrompt))/fullPrompt
@@ -141,22 +144,11 @@ func (l *cueCollector) hear(s *conversation.Step) {
 func (l *cueCollector) hearCall(s *conversation.Step) {
 	read, input := s.Kind == conversation.Read, txt.Prefix(s.Text, snippetChars)
 	switch {
-	case read && l.file.is(s.Path):
-		if s.Lines.First > 0 {
-			l.places = append(l.places, place{s.Lines, byRead, l.turn})
-		}
 	case read && isPlan(s.Path):
 		l.add(passage{text: s.Result, cueSource: fromUser})
-	case read && !strings.HasSuffix(s.Path, ".log"):
-		// Other files are most of a conversation, and only the last few say much about this one.
-		if s.Done && l.reads < recentReads {
-			l.reads++
-			l.add(passage{text: txt.Prefix(s.Result, readChars), cueSource: inOtherFile})
-		}
 	case s.Kind == conversation.Wrote && isPlan(s.Path):
 		l.add(passage{text: s.Text, cueSource: fromModel})
-	case s.Changes():
-		l.add(passage{text: input, cueSource: inOtherFile})
+	case s.Changes(), read && !strings.HasSuffix(s.Path, ".log"): // other code says little about this file
 	case s.Kind == conversation.Delegated:
 		if strings.Contains(s.Result, l.file.base) {
 			l.add(passage{text: s.Result, cueSource: fromModel})
@@ -199,11 +191,13 @@ func isPlan(path string) bool {
 	return strings.HasSuffix(path, ".md") && strings.Contains(strings.ToLower(path), "plan")
 }
 
+const grepPrograms = "grep egrep rg ag"
+
 // isSearch is true of a command that prints lines of files, and not of one that filters a log.
 func isSearch(command string) bool {
 	before := ""
 	for word := range strings.FieldsSeq(command[:min(len(command), snippetChars)]) {
-		if txt.Listed("grep egrep rg ag", word) && before != "|" || txt.Listed("diff show", word) && txt.Listed("git pr --no-pager", before) {
+		if txt.Listed(grepPrograms, word) && before != "|" || txt.Listed("diff show", word) && txt.Listed("git pr --no-pager", before) {
 			return true
 		}
 		before = word

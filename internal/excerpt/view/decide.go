@@ -35,6 +35,8 @@ const (
 	SavesLittle Reason = "a view would save little"
 	Edited      Reason = "the file was edited in this conversation"
 	WantsWhole  Reason = "the prompt asks for work on the whole file"
+	Unread      Reason = "the prompt is not in English and points at nothing in the file"
+	TooMuch     Reason = "what was named or found in the file would not fit in a view"
 )
 
 // The head is the first lines of a file, up to both of these. Whatever else a view shows, it has earned.
@@ -43,12 +45,9 @@ const (
 	headChars = 200
 )
 
-// Decide says whether a Read becomes a view. It does not parse the file.
+// Decide says whether a Read becomes a view.
 func Decide(req Request) Plan {
-	plan := Plan{Reason: leaveAlone(req)}
-	if plan.Reason != "" && !req.Force {
-		return plan
-	}
+	var plan Plan
 	size := 0
 	start := txt.Decode(req.Source[:min(len(req.Source), outline.HeadSize)])
 	for line := range bytes.Lines(start) {
@@ -56,6 +55,9 @@ func Decide(req Request) Plan {
 			break
 		}
 		plan.Head++
+	}
+	if plan.Reason = leaveAlone(req, plan); plan.Reason != "" && !req.Force {
+		plan.Head = 0
 	}
 	return plan
 }
@@ -65,7 +67,7 @@ func Excluded(path, project string, p policy.Read) bool {
 	return secrets.IsSecretFile(path) || matchesAny(p.Never, Request{Path: path, Project: project})
 }
 
-func leaveAlone(req Request) Reason {
+func leaveAlone(req Request, plan Plan) Reason {
 	class := outline.Classify(req.Path, req.Source)
 	always := matchesAny(req.Policy.Always, req)
 	size := req.Host.ReadShown(min(int64(len(req.Source)), req.Host.ReadBytes), bytes.Count(req.Source, []byte("\n")))
@@ -97,6 +99,25 @@ func leaveAlone(req Request) Reason {
 		return Edited
 	case wantsWhole(file, steps):
 		return WantsWhole
+	case class != outline.Code && class != outline.Data:
+		return ""
+	}
+	return tryView(req, plan, listen(req.Path, steps).cues)
+}
+
+// tryView looks for a reason in the file's content.
+func tryView(req Request, plan Plan, talk *cues) Reason {
+	d := readDocument(req.Path, req.Source)
+	d.host = req.Host
+	d.parse(plan.Head)
+	even := make([]float64, len(d.pieces))
+	w := d.wanted(talk, even)
+	w.pointed = nil
+	switch needed := slices.Concat(w.hits, w.named); {
+	case isForeign(talk.prompt) && !d.pointedAtBy(talk.prompt):
+		return Unread
+	case len(needed) > 0 && !d.begin(d.head(plan), even, w, d.budget(req.Policy)).result().shows(needed):
+		return TooMuch
 	}
 	return ""
 }

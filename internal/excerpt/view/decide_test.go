@@ -126,7 +126,15 @@ read store.go completely
 I need all of store.go
 Add a doc comment to every function in store.go
 Don't change anything, just review store.go
-Without editing, review store.go`
+Without editing, review store.go
+which methods can panic? I need a complete list
+Which functions in store.go return an error?
+In store.go, what errors can be returned?
+list all the TODOs
+find every place where we log a token
+how many tests are skipped?
+are there any unchecked errors in store.go?
+is the lock held everywhere in this file?`
 
 const needsPart = `fix the bug in store.go
 Review cache.go
@@ -156,6 +164,12 @@ status messages, review pending, go to stderr
 the feature adds an automated code review loop
 Convert the timeout in store.go to seconds
 port 8080 is hard-coded in store.go
+which function renews the lease?
+what happens to errors after a retry?
+list all the routes in cache.go
+how many retries should we allow?
+add a command to list all leases
+the tests which mock calls are slow
 fix this:\n` + "```" + `\nreview store.go\n` + "```" + `
 ` + "`app explain` crashes in store.go"
 

@@ -24,10 +24,11 @@ type document struct {
 	lines  []int32 // where each ends in text, after its line break
 
 	decls    []outline.Decl // by first line, outer before inner; none when the file does not balance
-	unlisted string         // why there are none, if the language has outlines
-	tops     []int          // for each declaration, the first line of its comment, or else its own
-	imports  excerpt.Span   // from the first import to the last, among the lines before the first function
-	costTo   []int32        // for each n, the cost of lines 1 to n
+	members  []outline.Member
+	unlisted string       // why there are none, if the language has outlines
+	tops     []int        // for each declaration, the first line of its comment, or else its own
+	imports  excerpt.Span // from the first import to the last, among the lines before the first function
+	costTo   []int32      // for each n, the cost of lines 1 to n
 	pieces   []piece
 }
 
@@ -56,17 +57,18 @@ func withoutEnding(line string) string {
 
 // parse finds the declarations and cuts the file into pieces. Lines 1 to head are the first piece.
 func (d *document) parse(head int) {
-	o := outline.File(d.path, d.source)
+	o, members := outline.WithMembers(d.path, d.source)
 	if o.TooDense {
 		d.unlisted = "It is too dense or too deeply nested to outline, so no declarations are listed."
 	} else if o.Language != "" && !o.Balanced {
 		d.unlisted = "Its structure does not balance, so no declarations are listed."
 	}
-	d.decls = o.Decls
+	d.decls, d.members = o.Decls, members
 	d.findTops()
 	d.imports = d.findImports()
 	d.sumCosts()
 	d.cutPieces(head)
+	d.findBlocks()
 }
 
 // findTops reads each comment once, though many declarations may lie below or within it.

@@ -59,6 +59,7 @@ type example struct {
 
 func newExample(c readCase) example {
 	d := readDocument(c.Path, c.req.Source)
+	d.host = c.req.Host
 	d.parse(Decide(c.req).Head)
 	e := example{signals: d.signals(readCues(c.Path, c.req.History())), target: make([]float64, len(d.pieces))}
 	var hit []int
@@ -98,9 +99,9 @@ func fit(examples []example) (w signals) {
 			}
 		}
 		for k := range w {
-			rest := prior * float64(oneIf(k < sigShape))
+			rest := prior * float64(oneIf(k < sigImports))
 			velocity[k] = momentum*velocity[k] + gradient[k]/float64(len(examples)) - pull*(float64(w[k])-rest)
-			if w[k] += float32(rate * velocity[k]); k < sigShape {
+			if w[k] += float32(rate * velocity[k]); k < sigImports {
 				w[k] = max(w[k], floor)
 			}
 		}

@@ -77,7 +77,11 @@ func checkedView(t failer, req Request) Result {
 	req.Force = true
 	r := View(context.Background(), req, Decide(req))
 	d := readDocument(req.Path, req.Source)
-	if len(r.Text) > settings.DefaultProfile().NoteChars || r.Chars > viewBudget(d.size(), req.Policy) || r.Chars != len(r.String()) {
+	budget := viewBudget(d.size(), req.Policy)
+	if r.Model {
+		budget += budget * pickPercent / 100
+	}
+	if len(r.Text) > req.Host.NoteChars || r.Chars > budget || r.Chars != len(r.String()) {
 		t.Fatalf("text of %d and view of %d for a file of %d", len(r.Text), r.Chars, d.size())
 	}
 	lines := strings.Split(d.text, "\n")
@@ -90,7 +94,7 @@ func checkedView(t failer, req Request) Result {
 			want := string([]rune(strings.TrimSuffix(lines[s.First-1], "\r")))
 			if m[3]+m[4] == want {
 				whole = append(whole, excerpt.Span{First: s.First, Last: s.First})
-			} else if m[4] == "" || !strings.HasPrefix(want, m[3]) {
+			} else if bare := m[2] != "" && m[4] == ""; bare && !strings.Contains(want, m[3]) || !bare && (m[4] == "" || !strings.HasPrefix(want, m[3])) {
 				t.Fatalf("line %d is %q, shown as %q", s.First, want, line)
 			}
 			accounted = append(accounted, s)
@@ -105,7 +109,7 @@ func checkedView(t failer, req Request) Result {
 	}
 	for _, s := range excerpt.Gaps(accounted, d.whole()) {
 		for n := s.First; n <= s.Last; n++ {
-			if !d.blank(n) && !d.comment(n) {
+			if !d.blank(n) && !d.comment(n) && !strings.HasPrefix(trimIndent(d.line(n)), "@") {
 				t.Fatalf("line %d is missing without a mark", n)
 			}
 		}

@@ -21,6 +21,8 @@ type piece struct {
 	excerpt.Span
 	cost  int
 	owner int // index of the innermost declaration that it is part of, or -1
+	// block is the lines of the pieces that make up one declaration with it, and belong together.
+	block excerpt.Span
 }
 
 func (d *document) cutPieces(head int) {
@@ -42,6 +44,26 @@ func (d *document) cutPieces(head int) {
 			}
 		}
 	}
+}
+
+// findBlocks joins the pieces of each declaration, but for classes and the like, whose members
+// stand alone, and for those that are longer than a note.
+func (d *document) findBlocks() {
+	for i, decl := range d.decls {
+		from, to := d.piecesOf(excerpt.Span{First: d.tops[i], Last: decl.Span.Last})
+		block := excerpt.Span{First: d.pieces[from].block.First, Last: d.pieces[to-1].block.Last}
+		if d.holdsOthers(i) || block == d.pieces[from].block || d.cost(block) > d.host.NoteChars {
+			continue
+		}
+		for p, end := d.piecesOf(block); p < end; p++ {
+			d.pieces[p].block = block
+		}
+	}
+}
+
+// holdsOthers reports whether declaration i is little more than a list of other declarations.
+func (d *document) holdsOthers(i int) bool {
+	return !d.decls[i].IsFunc() && i+1 < len(d.decls) && d.decls[i+1].Depth > d.decls[i].Depth
 }
 
 // boundaries lists, in order, the lines at which a declaration's comment starts, those that follow
@@ -99,7 +121,7 @@ func (d *document) breakPenalty(n int) int {
 }
 
 func (d *document) addPiece(s excerpt.Span) {
-	d.pieces = append(d.pieces, piece{Span: s, cost: d.cost(s), owner: -1})
+	d.pieces = append(d.pieces, piece{Span: s, cost: d.cost(s), owner: -1, block: s})
 }
 
 // pieceAt is the index of the piece that holds line n, or len(d.pieces) past the end.

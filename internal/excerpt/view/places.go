@@ -23,7 +23,7 @@ const otherWeight = 0.5
 // read takes the terms and places from a passage. A line is about the files that it names, or else
 // about the one named last in its section, or else the one named first.
 func (c *cues) read(p passage) {
-	if p.cueSource == inSearch || p.cueSource == inOtherFile {
+	if p.cueSource == inSearch {
 		c.terms.add(p.text, p.cueSource, p.weight, true)
 		return
 	}

@@ -64,11 +64,14 @@ type renderer struct {
 func (d *document) render(l listing, shown []excerpt.Span, slice excerpt.Span) string {
 	r := renderer{document: d, listing: l, shown: shown, slice: slice, next: 1}
 	r.out.say(d.header(l, slice))
-	entries := l.entries
+	entries := slices.Clone(l.entries)
 	for _, s := range shown {
 		for ; len(entries) > 0 && entries[0].First <= s.Last; entries = entries[1:] {
-			if entries[0].First < s.First {
-				r.fold(entries[0], s.First)
+			if e := &entries[0]; e.nameLine > s.Last { // only an annotation is shown
+				e.First = e.nameLine
+				break
+			} else if e.First < s.First {
+				r.fold(*e, s.First)
 			}
 		}
 		r.gap(s.First)
@@ -92,11 +95,17 @@ func (d *document) render(l listing, shown []excerpt.Span, slice excerpt.Span) s
 func (r *renderer) fold(e entry, upcoming int) {
 	// The comment above a folded declaration is folded with it.
 	r.gap(r.commentAbove(e.First, r.next))
-	r.out.labelled(e.String(), r.signature(e, e.First, r.listing.brief))
 	written := e.First
-	if e.nameLine > e.First && e.nameLine < upcoming {
-		r.out.quote(e.nameLine, r.signature(e, e.nameLine, r.listing.brief))
+	switch {
+	case e.bare && e.nameLine < upcoming:
+		r.out.labelled(e.bareRange(), e.name)
 		written = e.nameLine
+	case e.nameLine > e.First && e.nameLine < upcoming:
+		r.out.labelled(e.String(), r.signature(e, e.First))
+		r.out.quote(e.nameLine, r.signature(e, e.nameLine))
+		written = e.nameLine
+	default:
+		r.out.labelled(e.String(), r.signature(e, e.First))
 	}
 	if e.Last < upcoming {
 		written = e.Last
@@ -104,10 +113,16 @@ func (r *renderer) fold(e entry, upcoming int) {
 	r.next = max(r.next, written+1)
 }
 
-// gap marks the lines from r.next up to line n, unless they are all blank.
+// gap marks the lines from r.next up to line n, unless they are blank or no longer than the mark.
 func (r *renderer) gap(n int) {
-	if s := r.trim(excerpt.Span{First: r.next, Last: n - 1}); s.Len() > 0 {
+	switch s := r.trim(excerpt.Span{First: r.next, Last: n - 1}); {
+	case s.Len() == 0:
+	case r.cost(s) > len(excerpt.Gap(s))+1:
 		r.out.say(excerpt.Gap(s))
+	default:
+		for n := s.First; n <= s.Last; n++ {
+			r.out.quote(n, r.line(n))
+		}
 	}
 }
 
@@ -122,8 +137,8 @@ func (d *document) trim(s excerpt.Span) excerpt.Span {
 	return s
 }
 
-// result puts the parts of a view together.
-func (d *document) result(head, slice excerpt.Span, text string, shown []excerpt.Span) Result {
+// assemble puts the parts of a view together.
+func (d *document) assemble(head, slice excerpt.Span, text string, shown []excerpt.Span) Result {
 	r := Result{Text: text, Slice: slice, Replace: slice != head, Lines: len(d.lines)}
 	width := maxLineChars
 	if slice == head {
@@ -146,5 +161,6 @@ func (d *document) result(head, slice excerpt.Span, text string, shown []excerpt
 		r.Shown = append(r.Shown, excerpt.Gaps(cut, s)...)
 	}
 	r.Content = strings.Join(content, "\n")
+	r.Chars = len(r.String())
 	return r
 }

@@ -60,36 +60,35 @@ func (r Result) String() string {
 func View(ctx context.Context, req Request, plan Plan) Result {
 	d := readDocument(req.Path, req.Source)
 	d.host = req.Host
-	head := excerpt.Span{First: 1, Last: min(plan.Head, len(d.lines))}
-	budget := viewBudget(min(d.size(), req.Host.ReadChars), req.Policy)
-	var result Result
+	head, budget := d.head(plan), d.budget(req.Policy)
 	if notice := d.notice(head); notice != "" && !matchesAny(req.Policy.Always, req) {
-		result = d.result(head, head, notice, nil)
-	} else {
-		d.parse(head.Last)
-		c := readCues(req.Path, req.History())
-		ranking, pinned := d.rank(c)
-		picked := d.consult(ctx, req.Picker, c, ranking, budget)
-		aim := budget
-		if !pinned && !picked && len(c.about) == 0 && len(c.places) == 0 {
-			aim = min(budget, guessChars)
-		}
-		result = d.view(head, ranking, budget, aim)
-		result.Model = picked
+		return d.assemble(head, head, notice, nil)
 	}
-	result.Chars = len(result.String())
+	d.parse(head.Last)
+	talk := readCues(req.Path, req.History())
+	ranking := d.rank(talk)
+	w := d.wanted(talk, ranking)
+	c := d.choose(head, ranking, w, budget)
+	result := c.result()
+	if c.consult(ctx, req.Picker, talk, w, result, budget) {
+		result = c.result()
+		result.Model = true
+	}
 	return result
 }
 
 const (
 	// minViewChars is the least in which a view can say anything.
 	minViewChars = 1000
-	// fullViewAt is the size of file from which views stop growing. Larger ones held no more of
-	// what was then edited.
-	fullViewAt = 40_000
-	// guessChars is as far as a view is filled when nothing points at the file.
-	guessChars = 5_500
+	// fullViewAt is the size of file from which views stop growing.
+	fullViewAt = 60_000
 )
+
+func (d *document) head(plan Plan) excerpt.Span {
+	return excerpt.Span{First: 1, Last: min(plan.Head, len(d.lines))}
+}
+
+func (d *document) budget(p policy.Read) int { return viewBudget(min(d.size(), d.host.ReadChars), p) }
 
 // viewBudget is the most characters in the view of a file that a whole Read would show in size
 // characters.

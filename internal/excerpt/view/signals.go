@@ -10,21 +10,22 @@ import (
 
 // The signals by which a piece is ranked, as indexes of a signals value. Most lie between 0 and 1.
 const (
-	sigTerms    = 0                                         // for each cueSource and kind of term: the piece shares them
-	sigNamed    = sigTerms + int(cueSources)*int(termKinds) // for each cueSource: it names the piece's declaration
-	sigPointed  = sigNamed + int(cueSources)                // for each lineSource: it gives a line of the piece
-	sigNear     = sigPointed + int(lineSources)             // for each lineSource: it gives a line nearby
-	sigNameSaid = sigNear + int(lineSources)                // the words in its declaration's name were said
-	sigShape    = sigNameSaid + 1                           // the signals from here on need no conversation
+	sigIdentifier = 0                               // for each cueSource: the piece shares identifiers with it
+	sigStem       = sigIdentifier + int(cueSources) // for each source of prose: it shares word stems
+	sigPhrase     = sigStem + int(inSearch)         // it shares phrases with any source
+	sigNear       = sigPhrase + 1                   // for each lineSource: it gives a line in or near the piece
 )
 
 const (
-	sigImports  = sigShape + iota // the piece imports things
-	sigLast                       // it ends the file, where new code is added
-	sigLastTest                   // it ends a file of tests
-	sigOpens                      // it holds the first line of a declaration
-	sigConflict                   // it is part of a merge conflict
-	sigSize                       // the logarithm of its cost
+	sigPointed  = sigNear + int(lineSources) + iota // someone gave a line of the piece
+	sigNamed                                        // its declaration was named by the user, or in talk of the file
+	sigSearched                                     // or searched for
+	sigNameSaid                                     // the words in that name were said
+	sigImports                                      // it imports things; from here on, signals need no conversation
+	sigLast                                         // it ends the file, where new code is added
+	sigLastTest                                     // it ends a file of tests
+	sigOpens                                        // it holds the first line of a declaration
+	sigSize                                         // the logarithm of its cost
 	signalCount
 )
 
@@ -85,11 +86,18 @@ func (d *document) scoreTerms(all []signals, table *termTable) {
 			rarity[t] = float32((1 - math.Log(float64(n))/math.Log(float64(len(all)+1))) / math.Sqrt(float64(n)))
 		}
 	}
-	var most [sigNamed]float32
+	var most [sigNear]float32
 	for i, terms := range inPiece {
 		for _, t := range terms {
 			for v, weight := range table.weights[t] {
-				all[i][sigTerms+v*int(termKinds)+int(table.terms[t].kind())] += weight * rarity[t]
+				switch kind := table.terms[t].kind(); {
+				case kind == identifier:
+					all[i][sigIdentifier+v] += weight * rarity[t]
+				case kind == phrase:
+					all[i][sigPhrase] += weight * rarity[t]
+				case cueSource(v) < inSearch:
+					all[i][sigStem+v] += weight * rarity[t]
+				}
 			}
 		}
 		for k := range most {
@@ -121,9 +129,8 @@ func (d *document) scoreNames(all []signals, table *termTable) {
 			}
 		})
 		for i, to := d.piecesOf(decl.Span); i < to; i++ {
-			for v, weight := range said {
-				all[i].raise(sigNamed+v, weight*dilution(decl.Span))
-			}
+			all[i].raise(sigNamed, dilution(decl.Span)*max(said[aboutFile], said[fromUser]))
+			all[i].raise(sigSearched, dilution(decl.Span)*said[inSearch])
 			all[i].raise(sigNameSaid, dilution(decl.Span)*shared/(stems+1))
 		}
 	}
@@ -138,7 +145,7 @@ func (d *document) scorePlaces(all []signals, places []place) {
 		weight := p.weight * dilution(p.Span)
 		for i, to := d.piecesOf(excerpt.Span{First: p.First - near, Last: min(p.Last, len(d.lines)) + near}); i < to; i++ {
 			away := max(0, d.pieces[i].First-p.Last, p.First-d.pieces[i].Last)
-			all[i].raise(sigPointed+int(p.lineSource), weight*oneIf(away == 0))
+			all[i].raise(sigPointed, weight*oneIf(away == 0 && p.lineSource == bySpeech))
 			all[i].raise(sigNear+int(p.lineSource), weight*(1-float32(away)/near))
 		}
 	}
@@ -153,15 +160,8 @@ func dilution(s excerpt.Span) float32 {
 func (d *document) scoreShape(all []signals) {
 	const typicalCost, lastLines = 500, 10
 	tests := isTest(d.path)
-	inConflict := false
 	for i, p := range d.pieces {
 		s := &all[i]
-		for n := p.First; n <= p.Last; n++ {
-			line := d.line(n)
-			inConflict = inConflict || strings.HasPrefix(line, "<<<<<<< ")
-			s.raise(sigConflict, oneIf(inConflict))
-			inConflict = inConflict && !strings.HasPrefix(line, ">>>>>>> ")
-		}
 		s[sigImports] = oneIf(overlap(p.Span, d.imports) > 0)
 		s[sigLast] = oneIf(i == len(d.pieces)-1)
 		s[sigLastTest] = oneIf(tests && p.Last > len(d.lines)-lastLines)

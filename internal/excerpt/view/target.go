@@ -75,6 +75,19 @@ func (t target) namedInFull(text string) bool {
 	return false
 }
 
+// namedIn reports whether text names the file.
+func (t target) namedIn(text string) bool {
+	if !strings.Contains(text, t.base) {
+		return false
+	}
+	for m := range t.mentions(text) {
+		if m.ours {
+			return true
+		}
+	}
+	return false
+}
+
 // onlyFileIn reports whether a command names this file and no other.
 func (t target) onlyFileIn(command string) bool {
 	found := false

@@ -14,7 +14,6 @@ const (
 	identifier termKind = iota // a name from code, spelt exactly
 	stem                       // one word, or one part of a name, in any case and number
 	phrase                     // three words in a row, as in quoted code or a message
-	termKinds
 )
 
 // A term is the hash of some words. Its two lowest bits are its kind.
@@ -41,6 +40,11 @@ func (t *termTable) find(x term) (int32, bool) {
 	}
 	i, ok := t.index[x]
 	return i, ok
+}
+
+func (t *termTable) has(x term) bool {
+	_, ok := t.find(x)
+	return ok
 }
 
 // add notes the terms of text. In prose, a word is an identifier only if it is quoted or spelt like one.

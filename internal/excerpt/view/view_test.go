@@ -46,6 +46,7 @@ func TestCuesChooseWhatIsShown(t *testing.T) {
 		{"diff", talk().Bash("git diff", "--- a/lease/store.go\n+++ b/lease/store.go\n@@ -832,6 +832,7 @@\n+x"), true},
 		{"digest", talk().Prompt(noise).Bash("go test ./...", "Exit code 1\n[spillway] 3 of 900 lines.\n[… 1-800]\n\t"+storePath+":835 +0x1d"), true},
 		{"traceback", talk().Bash("./run", "Exit code 1\n  File \"lease/store.go\", line 835, in run"), true},
+		{"name in a failure", talk().Bash("./run", "Exit code 1\nno mark"+letters(41)), true},
 		{"agent's report", talk().Call("Agent", testbed.Args{"prompt": "find it"}, "It is in store.go:835.", nil), true},
 		{"plan", talk().Call("ExitPlanMode", testbed.Args{"plan": "Change `" + name + "`."}, "approved", nil), true},
 		{"before a compaction", talk().Prompt("fix " + name).Compact().Prompt("go on"), false},
@@ -81,7 +82,7 @@ func TestPlainNamesAndWordsCountBesideALongOutline(t *testing.T) {
 func TestViewIsSmallerWhenNothingPointsAtTheFile(t *testing.T) {
 	guess := checkedView(t, request(storePath, goSource(60), talk()))
 	focused := checkedView(t, request(storePath, goSource(60), talk().Prompt("fix store.go")))
-	if 3*guess.Chars > 2*focused.Chars {
+	if 4*guess.Chars > 3*focused.Chars {
 		t.Errorf("%d characters without a cue and %d with one", guess.Chars, focused.Chars)
 	}
 }
@@ -111,7 +112,7 @@ func TestLargeViewUsesTheReadResult(t *testing.T) {
 			t.Errorf("lines %v are not in %v", s, r.Shown)
 		}
 	}
-	if !r.Replace || r.Chars < settings.DefaultProfile().NoteChars+minSliceChars || !strings.Contains(r.Text, "Lines "+r.Slice.String()) {
+	if !r.Replace || r.Chars < settings.DefaultProfile().NoteChars || !strings.Contains(r.Text, "Lines "+r.Slice.String()) {
 		t.Errorf("slice %v, replace %v, %d characters", r.Slice, r.Replace, r.Chars)
 	}
 	if small := checkedView(t, request(storePath, goSource(40), talk())); small.Replace || small.Slice != (excerpt.Span{First: 1, Last: 5}) {
@@ -133,7 +134,7 @@ func TestOverflowingOutlineIsFolded(t *testing.T) {
 			t.Errorf("class %d is not listed", class)
 		}
 	}
-	if !strings.Contains(r.Text, "Inner levels are folded") || !strings.Contains(r.String(), "def column_17_23(self):\n2129\t        return 23") {
+	if !strings.Contains(r.Text, "declarations are not listed") || !strings.Contains(r.String(), "def column_17_23(self):\n2129\t        return 23") {
 		t.Errorf("view:\n%s", r)
 	}
 	flat := checkedView(t, request(storePath, goSource(3000), talk().Prompt("fix "+stepName(2222))))
@@ -251,13 +252,13 @@ func FuzzView(f *testing.F) {
 	})
 }
 
-// With equal weights, the many functions that share words with the other file take all the room.
-func TestWhatTheModelNamedOutranksWhatItLastRead(t *testing.T) {
-	var other strings.Builder
+// With equal weights, the many functions that the failure shares words with take all the room.
+func TestWhatTheModelSaidOutranksWhatAFailurePrinted(t *testing.T) {
+	var log strings.Builder
 	for i := range 100 {
-		fmt.Fprintf(&other, "%s(\"slot %%d of mark%s is over\")\n", stepName(i), letters(i))
+		fmt.Fprintf(&log, "FAIL: %s: slot 2 of mark%s is over\n", stepName(i), letters(i))
 	}
-	c := talk().Prompt(strings.Repeat("Go on with the work. ", 60)).Say("The message comes from `mark"+letters(141)+"`.").Read("/src/app/other.go", other.String())
+	c := talk().Prompt(strings.Repeat("Go on with the work. ", 60)).Say("The message comes from `mark"+letters(141)+"`.").Bash("./check", log.String())
 	if r := checkedView(t, request(storePath, goSource(150), c)); !excerpt.Covers(r.Shown, stepSpan(141)) {
 		t.Errorf("shown = %v", r.Shown)
 	}

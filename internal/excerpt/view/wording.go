@@ -36,7 +36,9 @@ const (
 	bodiesOfCode = "code codebase changes change diff pr prs pull branch commit commits repo repository project package module " +
 		"implementation file files source architecture"
 	smallParts = codeSymbol + " function method line lines why plan comments comment feedback logs output message failure"
-	negations  = "not don't dont never without no avoid skip needn't shouldn't won't instead rather"
+	manyParts  = "functions methods classes types structs fields constants variables lines places calls callers uses usages cases " +
+		"errors exceptions tests handlers routes endpoints queries options flags keys settings todos"
+	negations = "not don't dont never without no avoid skip needn't shouldn't won't instead rather"
 )
 
 // A sentence is lower-case words, in which names of files and of code are replaced by their class.
@@ -88,7 +90,7 @@ func splitSentences(file target, line string) (sentences [][]string) {
 			words = append(words, "package") // a folder that holds the file
 		case !quoted && strings.Contains(word, "/"): // "branch/PR", or an address
 			words = append(words, strings.ToLower(word[:strings.IndexByte(word, '/')]))
-		case quoted || strings.Contains(field, "`") || looksLikeCode(word) && word != strings.ToUpper(word) && word != "PRs":
+		case quoted || strings.Contains(field, "`") || speltLikeCode(word):
 			words = append(words, codeSymbol)
 		case word != "" && (len(words) > 0 || !startsWithDigit(word)):
 			words = append(words, strings.ToLower(word))
@@ -103,6 +105,11 @@ func splitSentences(file target, line string) (sentences [][]string) {
 		}
 	}
 	return append(sentences, words)
+}
+
+func speltLikeCode(word string) bool {
+	return word != strings.ToUpper(word) && !txt.Listed("e.g i.e PRs", word) &&
+		(strings.ContainsAny(word, "_.$#") || strings.Contains(word, "::") || slices.ContainsFunc([]byte(word[1:]), txt.IsUpper))
 }
 
 func classOfName(file target, field string) string {
@@ -221,7 +228,7 @@ func (w wording) covers(s sentence, verb string, i int) bool {
 	return s.opening && w.concerns && (head == len(object) || txt.AnyListed(bodiesOfCode, object[:min(len(object), head+2)]))
 }
 
-// asksForAll finds words such as "the whole file" and "in full" that are not about another file.
+// asksForAll finds words such as "the whole file", "in full" and "which methods" that are not about another file.
 func (w wording) asksForAll() bool {
 	for _, s := range w.sentences {
 		ours := slices.Contains(s.words, ourFile)
@@ -229,7 +236,7 @@ func (w wording) asksForAll() bool {
 			continue
 		}
 		for i := range s.words {
-			if s.saysAll(i, ours) && !s.negated(i) {
+			if (s.saysAll(i, ours) || s.opening && s.asksForList(i)) && !s.negated(i) {
 				return true
 			}
 		}
@@ -257,6 +264,27 @@ func (s sentence) saysAll(i int, namesFile bool) bool {
 		txt.Listed("line top start beginning end cover", word) && txt.Listed("by to", next) && txt.Listed("line bottom finish end cover", s.at(i+2)) && !startsWithDigit(s.at(i+3)),
 		txt.Listed("line-by-line completely entirely fully thoroughly", word) && txt.AnyListed("read re-read reread", s.words[max(0, i-5):min(len(s.words), i+2)]):
 		return reading()
+	}
+	return false
+}
+
+// asksForList reports whether word i starts a question that only all of a file can answer.
+func (s sentence) asksForList(i int) bool {
+	word, next := s.at(i), s.at(i+1)
+	after := s.words[i+1 : min(len(s.words), i+5)]
+	opens := i == 0 || txt.Listed(leadIns+" in out know see check "+ourFile, s.at(i-1))
+	switch {
+	case txt.Listed("complete full exhaustive comprehensive", word):
+		return txt.Listed("list inventory enumeration", next)
+	case txt.Listed("list enumerate count find identify show name tell give", word):
+		return opens && (txt.AnyListed("all every each everything everywhere", after) || txt.Listed("list enumerate count", word) && txt.AnyListed(manyParts, after))
+	case txt.Listed("which what", word):
+		return opens && !txt.Listed("do does did is happens", next) && txt.AnyListed(manyParts, after)
+	case word == "how" && next == "many", txt.Listed("are is", word) && next == "there" && s.at(i+2) == "any",
+		txt.Listed("do does can", word) && txt.Listed("any anything", next), word == "where" && (next == "else" || txt.AnyListed("all", after)):
+		return opens && (txt.AnyListed(manyParts+" "+ourFile+" function method here file", s.words[i:]) || word == "where")
+	case txt.Listed("anywhere everywhere", word):
+		return next == "in" && (s.at(i+2) == ourFile || s.at(i+3) == "file")
 	}
 	return false
 }
