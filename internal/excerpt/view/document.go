@@ -122,10 +122,18 @@ func (d *document) comment(n int) bool {
 
 // commentAbove is the first line, not before floor, of the comment above line n; n if there is none.
 func (d *document) commentAbove(n, floor int) int {
-	for n > floor && d.comment(n-1) {
-		n--
+	top, inBlock := n, false
+	for ; n > floor; n-- {
+		line := strings.TrimSpace(d.line(n - 1))
+		inBlock = (inBlock || line == "*/") && !strings.HasPrefix(line, "/*") // its lines need no mark of their own
+		if !inBlock && !d.comment(n-1) {
+			break
+		}
+		if !inBlock {
+			top = n - 1
+		}
 	}
-	return n
+	return top
 }
 
 func (d *document) indent(n int) int {

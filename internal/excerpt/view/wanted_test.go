@@ -152,6 +152,17 @@ func TestDeclarationArrivesInOnePiece(t *testing.T) {
 	}
 }
 
+func TestCommentWithNoStarsComesWithItsDeclaration(t *testing.T) {
+	source := "class Pool {\n"
+	for i := range 200 {
+		source += "  /**\n" + strings.Repeat("   More about what it does.\n", 6) + "   */\n  void run" + letters(i) + "() {\n    a();\n    b();\n    c();\n  }\n\n"
+	}
+	d := readDocument("/Pool.java", []byte(source+"}\n"))
+	if d.parse(0); d.tops[101] != 1402 {
+		t.Errorf("the comment of the method at line %d starts at %d", d.decls[101].Line, d.tops[101])
+	}
+}
+
 func TestPicksOnlyAdd(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	picker := pickerFunc(func(q excerpt.Question) (picks []excerpt.Span, _ error) {
