@@ -46,6 +46,7 @@ func TestCuesChooseWhatIsShown(t *testing.T) {
 		{"diff", talk().Bash("git diff", "--- a/lease/store.go\n+++ b/lease/store.go\n@@ -832,6 +832,7 @@\n+x"), true},
 		{"digest", talk().Prompt(noise).Bash("go test ./...", "Exit code 1\n[spillway] 3 of 900 lines.\n[… 1-800]\n\t"+storePath+":835 +0x1d"), true},
 		{"traceback", talk().Bash("./run", "Exit code 1\n  File \"lease/store.go\", line 835, in run"), true},
+		{"word in a long prompt", talk().Prompt(strings.Repeat("Go on with the work. ", 60) + "Mind the " + strings.ToLower(letters(41)) + " case."), true},
 		{"name in a failure", talk().Bash("./run", "Exit code 1\nno mark"+letters(41)), true},
 		{"agent's report", talk().Call("Agent", testbed.Args{"prompt": "find it"}, "It is in store.go:835.", nil), true},
 		{"plan", talk().Call("ExitPlanMode", testbed.Args{"plan": "Change `" + name + "`."}, "approved", nil), true},

@@ -60,7 +60,7 @@ func TestHitsNamesAndTheWholeOutlineAreShown(t *testing.T) {
 	} {
 		req := request(path, source, c.Say("Let me see how Find uses them."))
 		r := checkedView(t, req)
-		if want := append(hits, excerpt.Span{First: 7, Last: 208}, excerpt.Span{First: find, Last: find + 5}); !r.shows(want) || Decide(req).Head == 0 {
+		if want := append([]excerpt.Span{{First: 7, Last: 208}, {First: find, Last: find + 5}}, hits...); !r.shows(want) || Decide(req).Head == 0 {
 			t.Errorf("%s: shown = %v, want %v", name, r.Shown, want)
 		}
 		for i := range 180 {
@@ -96,9 +96,9 @@ func TestOutlineComesBeforeGuesses(t *testing.T) {
 }
 
 func TestMarkIsShorterThanWhatItHides(t *testing.T) {
-	source := strings.ReplaceAll(goSource(60), "errors.Join(s.flush())", "done()")
+	source := strings.ReplaceAll(goSource(150), "errors.Join(s.flush())", "done()")
 	r := checkedView(t, request(storePath, source, talk().Call("Grep", testbed.Args{"pattern": "done"}, "store.go", nil)))
-	if !strings.Contains(r.Text, "\n1185\t\treturn done()\n1186\t}\n") {
+	if !strings.Contains(r.String(), "\n1185\t\treturn done()\n1186\t}\n") {
 		t.Errorf("view:\n%s", r)
 	}
 }
@@ -139,7 +139,7 @@ func longFunctions() string {
 }
 
 func TestDeclarationArrivesInOnePiece(t *testing.T) {
-	r := checkedView(t, request(storePath, longFunctions(), talk().Prompt("see store.go:260, store.go:360, store.go:1300, store.go:1400 and store.go:2500")))
+	r := checkedView(t, request(storePath, longFunctions(), talk().Prompt("see store.go:1220, store.go:1330, store.go:250, store.go:365, store.go:2430 and store.go:2540")))
 	if !r.Replace {
 		t.Fatalf("the view has no slice:\n%s", r)
 	}

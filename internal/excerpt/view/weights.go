@@ -3,18 +3,18 @@ package view
 // weights are fitted to real Reads and the edits that followed them, by TestFit in fit_test.go.
 // Fit them again after changing a signal or the size of a piece.
 var weights = signals{
-	sigIdentifier: 0.98, 0.76, 1.51, 0.89, 0.26, // aboutFile, fromUser, fromModel, inSearch, inResult
-	sigStem: 0.82, 0.25, 0.35, // aboutFile, fromUser, fromModel
-	sigPhrase: 0.75,
-	sigNear:   1.31, 0.43, 0.25, // bySpeech, byFailure, bySearch
+	sigIdentifier: 1.01, 0.47, 1.57, 0.68, 0.42, // aboutFile, fromUser, fromModel, inSearch, inResult
+	sigStem: 0.87, 0.25, 0.32, // aboutFile, fromUser, fromModel
+	sigPhrase: 0.48,
+	sigNear:   1.42, 0.64, 0.49, // bySpeech, byFailure, bySearch
 
-	sigPointed:  1.14,
-	sigNamed:    1.19,
-	sigSearched: 0.79,
-	sigNameSaid: 0.92,
-	sigImports:  0.53,
-	sigLast:     0.59,
-	sigLastTest: 1.05,
-	sigOpens:    -0.21,
-	sigSize:     -0.31,
+	sigPointed:  0.82,
+	sigNamed:    1.05,
+	sigSearched: 0.62,
+	sigNameSaid: 0.98,
+	sigImports:  0.73,
+	sigLast:     0.83,
+	sigLastTest: 0.69,
+	sigOpens:    -0.16,
+	sigSize:     -0.25,
 }
