@@ -1,7 +1,7 @@
 // Package view turns a large file into a view: its outline, and in full the parts that the
-// conversation points at. The same ranking answers a question about several files.
+// conversation points at.
 //
-// Call [Decide] before a Read and [View] after it, or [Ask]. The package reads no file itself, and
+// Call [Decide] before a Read and [View] after it. The package reads no file itself, and
 // every line it shows is copied from the source it was given.
 package view
 

@@ -46,7 +46,6 @@ func TestCuesChooseWhatIsShown(t *testing.T) {
 		{"diff", talk().Bash("git diff", "--- a/lease/store.go\n+++ b/lease/store.go\n@@ -832,6 +832,7 @@\n+x"), true},
 		{"digest", talk().Prompt(noise).Bash("go test ./...", "Exit code 1\n[spillway] 3 of 900 lines.\n[… 1-800]\n\t"+storePath+":835 +0x1d"), true},
 		{"traceback", talk().Bash("./run", "Exit code 1\n  File \"lease/store.go\", line 835, in run"), true},
-		{"word in a long prompt", talk().Prompt(strings.Repeat("Go on with the work. ", 60) + "Mind the " + strings.ToLower(letters(41)) + " case."), true},
 		{"name in a failure", talk().Bash("./run", "Exit code 1\nno mark"+letters(41)), true},
 		{"agent's report", talk().Call("Agent", testbed.Args{"prompt": "find it"}, "It is in store.go:835.", nil), true},
 		{"plan", talk().Call("ExitPlanMode", testbed.Args{"plan": "Change `" + name + "`."}, "approved", nil), true},
@@ -77,6 +76,14 @@ func TestPlainNamesAndWordsCountBesideALongOutline(t *testing.T) {
 		if r := checkedView(t, request(storePath, source, talk().Prompt(prompt))); !excerpt.Covers(r.Shown, stepSpan(251)) {
 			t.Errorf("%s: shown = %v", prompt, r.Shown)
 		}
+	}
+}
+
+func TestPlainWordOfALongPromptCounts(t *testing.T) {
+	source := strings.ReplaceAll(goSource(60), "mark"+letters(41), "penguins")
+	prompt := strings.Repeat("Go on with the work. ", 60) + "Mind the penguin."
+	if r := checkedView(t, request(storePath, source, talk().Prompt(prompt))); !excerpt.Covers(r.Shown, stepSpan(41)) {
+		t.Errorf("shown = %v", r.Shown)
 	}
 }
 
@@ -249,7 +256,6 @@ func FuzzView(f *testing.F) {
 		req.Policy.MinBytes = 0
 		checkedView(t, req)
 		wantsWhole(newTarget(req.Path, nil), req.History())
-		answer(t, Question{Query: prompt, Files: []File{{Path: req.Path, Source: req.Source}}})
 	})
 }
 
