@@ -108,7 +108,6 @@ func (d *document) telling(s excerpt.Span, name int, terms *termTable) (best int
 	return best
 }
 
-// task ends with the request, since a Picker that is short of time keeps the start.
 func (d *document) task(c *cues) string {
 	task := "These lines are from parts of " + d.title() + ". Pick a line of each part that a programmer must read for this work."
 	if c.remark != "" {
