@@ -46,7 +46,7 @@ func (h *handler) digest(ctx context.Context) (string, host.Digest, error) {
 		return "", host.Digest{}, nil
 	}
 	o := h.triageOptions(c.Status)
-	if h.agent().Tallies[ledger.Digest].Off && !c.Cut && !o.Host.Cut(c.Status).Cuts(c.Output.Size()) {
+	if o.NotWorthIt(c.Output.Size()) || h.agent().Tallies[ledger.Digest].Off && !c.Cut && !o.Host.Cut(c.Status).Cuts(c.Output.Size()) {
 		return "", host.Digest{}, nil
 	}
 	if first, err := h.claim(); !first {

@@ -191,7 +191,7 @@ func TestRunningAgainAfterAnEditIsNotARerun(t *testing.T) {
 		c.use(host.Other, conversation.Step{Kind: conversation.Edited, Path: "/app/a.go"})
 	}
 	for range 4 {
-		c.bash("go test -v 2>&1 | tail -300", passes(100))
+		c.bash("go test -v 2>&1 | tee log", passes(100))
 	}
 	saved := c.count(func(e ledger.Entry) bool { return e.Saving != nil })
 	if saved != 7 || c.count(isBackoff) != 1 || c.bash("go test ./other", passes(100)) {

@@ -245,10 +245,7 @@ func TestAModelServerThatMisbehaves(t *testing.T) {
 	for name, fault := range map[string]http.HandlerFunc{"hangs": gputest.Hang, "never stops": gputest.Flood, "invents": invented} {
 		t.Run(name, func(t *testing.T) {
 			s := newFakeHost(t)
-			log := testLog(500)
-			for _, word := range strings.Fields("amber birch cedar dune elm fern grove heath iris juniper kelp larch moss nettle oak pine") {
-				log = fmt.Sprintf("%s fixture loaded\n%[1]s cache was cold\nno %[1]s index\n", word) + log
-			}
+			log := gputest.QuietLog()
 			_, want, _ := strings.Cut(s.digest(log), "\n")
 			server := gputest.StartFake(t, gputest.Script{Reply: func(gputest.Chat) gputest.Answer { return gputest.Answer{Fault: fault} }})
 			s.Setenv("SPILLWAY_LOCAL_ENABLED", "")

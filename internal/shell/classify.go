@@ -19,9 +19,10 @@ const (
 	Log                 // the chatter of building, testing, linting or installing
 	Data                // something asked for, in which any line may be the answer
 	Mixed               // data beside a log
+	Fetched             // the log of a CI job or a service, asked for as data; the status is only that of fetching it
 )
 
-func (k Kind) String() string { return [...]string{"unknown", "log", "data", "mixed"}[k] }
+func (k Kind) String() string { return [...]string{"unknown", "log", "data", "mixed", "fetched"}[k] }
 
 // A Class is what can be told of a command line before it runs.
 type Class struct {
@@ -33,8 +34,11 @@ type Class struct {
 	Off bool
 	// Measures is set when the line asks for benchmarks, and Tables for coverage or durations.
 	Measures, Tables bool
-	// Prints is set when the line selects tests by name or turns their capture off.
-	Prints bool
+	// Prints is set when the line selects tests, asks them to be verbose or turns their capture off.
+	// Uncaptured is set when its runner always lets prints through.
+	Prints, Uncaptured bool
+	// Bounded is set when head or tail has already chosen how much of some output to show.
+	Bounded bool
 }
 
 // maxDepth bounds how many `sh -c` strings, one inside another, are opened.
@@ -60,6 +64,7 @@ const (
 	fromLog    source = 1 << iota
 	fromData          // cat, git diff, jq
 	fromScript        // a program whose output may be results
+	fromRecord        // docker logs, gh run view --log
 )
 
 // output is what a piece of a command line prints.
@@ -81,7 +86,9 @@ func (o output) and(next output) output {
 
 func (o output) kind() Kind {
 	switch {
-	case o.has(fromData) && o.has(fromLog|fromScript), o.has(fromScript) && o.has(fromLog):
+	case o.sources == fromRecord:
+		return Fetched
+	case o.has(fromRecord), o.has(fromData) && o.has(fromLog|fromScript), o.has(fromScript) && o.has(fromLog):
 		return Mixed
 	case o.has(fromData):
 		return Data
@@ -214,6 +221,7 @@ func (c *classifier) pipe(cmd *syntax.BinaryCmd) output {
 	}
 	switch words := unwrap(wordTexts(call.Args)); {
 	case passesThrough(words):
+		c.class.Bounded = c.class.Bounded || bounds(words)
 		return in
 	case out.sources == silent:
 		return output{fromData, in.family}
@@ -261,6 +269,7 @@ func (c *classifier) call(call *syntax.CallExpr) output {
 		}
 	case "cat", "tail", "head":
 		if out, ok := c.written[words[len(words)-1]]; ok && out.sources != silent && len(operands(words[1:])) == 1 {
+			c.class.Bounded = c.class.Bounded || bounds(words)
 			return out
 		}
 	}

@@ -26,7 +26,7 @@ var linesByKind = map[Kind][]string{
 		"cat main.go", "git diff", "git -C x log -5", "grep -rn error .", "jq . a.json", "sed -n 1,50p x", "go help testflag",
 		"pytest --help | head", "pytest --collect-only -q", "go test -list .", "go test ./... | grep FAIL", "go test -json | jq .Action",
 		"pytest | sort | uniq -c", "npm ls", "pip list", "uv pip list", "cargo tree", "mvn dependency:tree", "gradle tasks", "make -n",
-		"make help", "env", "go test >log 2>&1; cat other.txt", "docker logs web", "docker compose logs", "terraform plan",
+		"make help", "env", "go test >log 2>&1; cat other.txt", "docker logs web | grep x", "gh run view 1", "terraform plan",
 		"gcc -E x.c", "jest --listTests", "unknown-tool --help", "kubectl get pods", "coverage report", "go tool cover -func=c.out",
 		"python x.py | sort", "ruff check --diff", "eslint -f json .", "ruff check --output-format=json", "cmake --help-command if",
 		"rails routes", "bundle exec rake -T",
@@ -35,6 +35,10 @@ var linesByKind = map[Kind][]string{
 		"go test ./... && cat out.txt", "git diff; pytest", "pytest; python scripts/report.py", `make && echo "$(cat x)"`,
 		"npm test; grep -n TODO *.js", "cargo build && ./target/debug/app", "cat a | tail -3; make test", "make && git status",
 		"./check.sh && go test",
+	},
+	Fetched: {
+		"gh run view 1 --log-failed", "gh api repos/a/b/actions/jobs/1/logs", "docker logs web 2>&1 | tail -900", "docker compose logs",
+		"kubectl -n shop logs web", "sudo journalctl -u web", "gh run view 1 --log >log; cat log",
 	},
 	Unknown: {
 		"", "./ci.sh", "python scripts/eval.py", "go run .", "cargo run", "npm start", "npm run migrate", "make run", "node -e 'x'",
@@ -70,7 +74,9 @@ func TestRequests(t *testing.T) {
 		"export SPILLWAY=off; make": {Off: true}, "SPILLWAY=off echo 'unclosed": {Off: true}, "echo SPILLWAY=off; make": {},
 		"go test -bench=. ./...": {Measures: true}, "cargo bench": {Measures: true}, "pytest --benchmark-skip": {},
 		"pytest --cov=app": {Tables: true}, "pytest --durations 10": {Tables: true}, "go test ./cover/...": {},
-		"pytest -xvs": {Prints: true}, "cargo test one -- --nocapture": {Prints: true}, "npx mocha": {Prints: true}, "make -s -k": {},
+		"pytest -xvs": {Prints: true}, "cargo test one -- --nocapture": {Prints: true}, "npx mocha": {Uncaptured: true}, "make -s -k": {},
+		"pytest -v": {Prints: true}, "pytest tests/test_a.py": {Prints: true}, "npx jest -t cart": {Prints: true, Uncaptured: true}, "pytest tests": {},
+		"make | head -n 60": {Bounded: true}, "make >log; tail log": {Bounded: true}, "make | tail -n +2": {}, "make | tee log": {},
 	} {
 		got := Classify(line)
 		if got.Kind, got.Family = Unknown, ""; got != want {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,8 +23,17 @@ func lookUp(words []string) output {
 	out := t.decide(name, operands(args))
 	if out.sources != silent && asksForData(args, t.dataFlags) {
 		out.sources = fromData
+	} else if fetchesLog(name, args) {
+		out.sources = fromRecord
 	}
 	return out
+}
+
+func fetchesLog(name string, args []string) bool {
+	return slices.ContainsFunc(fetchers, func(f fetcher) bool {
+		asks := func(arg string) bool { return txt.Listed(f.words, arg[max(0, strings.LastIndexByte(arg, '/')):]) }
+		return txt.Listed(f.names, name) && (f.words == "" || slices.ContainsFunc(args, asks))
+	})
 }
 
 func (t tool) decide(name string, verbs []string) output {
@@ -121,9 +131,10 @@ func asksForData(args []string, more string) bool {
 
 // noteRequests records what a building or testing command asks to see besides its verdict.
 func (c *Class) noteRequests(words []string) {
-	c.Prints = c.Prints || txt.Listed(uncaptured, program(words[0])) || slices.Contains(words, "--test") ||
+	runner := txt.Listed(uncaptured, program(words[0])) || slices.Contains(words, "--test") ||
 		len(words) > 1 && words[1] == "test" && txt.Listed(uncapturedByTest, program(words[0]))
-	tests := strings.Contains(strings.Join(words, " "), "test")
+	c.Uncaptured = c.Uncaptured || runner
+	tests := runner || strings.Contains(strings.Join(words, " "), "test")
 	for i, arg := range words {
 		name := flagName(arg)
 		if !strings.Contains(name, "/") || i == 0 {
@@ -132,7 +143,13 @@ func (c *Class) noteRequests(words []string) {
 			c.Measures = c.Measures || !negated && anyListed(measureWords, parts)
 			c.Tables = c.Tables || !negated && anyListed(tableWords, parts)
 		}
-		uncaptures := strings.HasPrefix(arg, "-") && strings.Trim(arg[1:], "vxq") == "s" // pytest -xvs
-		c.Prints = c.Prints || tests && (txt.Listed(printFlags, name) || uncaptures || arg == "-v" && program(words[0]) == "go")
+		letters := strings.HasPrefix(arg, "-") && strings.Trim(arg[1:], "svxq") == "" && strings.ContainsAny(arg, "sv") // pytest -xvs
+		c.Prints = c.Prints || tests && (txt.Listed(printFlags, name) || letters || i > 0 && namesTest(arg))
 	}
+}
+
+// namesTest reports whether an argument is one test, or one file of them.
+func namesTest(arg string) bool {
+	file := path.Base(arg)
+	return strings.Contains(arg, "::") || !isFlag(arg) && path.Ext(file) != "" && !strings.Contains(arg, "*") && anyListed("test spec", nameWords(file))
 }

@@ -22,7 +22,7 @@ var tools = []tool{
 	{names: "cat tac head tail less more bat nl grep egrep fgrep zgrep zcat rg ag ack find fd ls tree stat file du df wc sort uniq " +
 		"cut tr paste join comm column fold rev tee sed awk gawk jq yq xmllint diff cmp xxd od hexdump strings base64 seq ps top lsof " +
 		"ss netstat printenv man which type sqlite3 psql mysql redis-cli mongosh duckdb curl wget http dig gh glab aws gcloud az " +
-		"kubectl journalctl dmesg systemctl nm objdump readelf ldd javap sha256sum md5sum cloc tokei pdftotext openssl history",
+		"kubectl oc journalctl dmesg systemctl nm objdump readelf ldd javap sha256sum md5sum cloc tokei pdftotext openssl history",
 		bare: fromData, other: fromData},
 	{names: "git hg svn jj", bare: fromData, other: fromData, quiet: "add checkout switch restore reset init fetch mv rm apply",
 		logs: "clone submodule_update", hooked: "commit push"},
@@ -76,6 +76,13 @@ var tools = []tool{
 		bare: fromScript, other: fromScript},
 }
 
+// A fetcher prints a log that something else wrote, when given one of its words or a path that ends so.
+type fetcher struct{ names, words string }
+
+var fetchers = []fetcher{
+	{"gh", "--log --log-failed /logs"}, {"glab", "trace"}, {"docker podman docker-compose kubectl oc aws az", "logs"}, {"journalctl dmesg", ""},
+}
+
 // A wrapper runs another command.
 type wrapper struct {
 	names      string
@@ -109,8 +116,9 @@ const (
 	// A report asked for as one document is data. A stream of events, such as go test -json, is a log.
 	formatFlags = "-f --format --formatter --output-format --out-format"
 	dataFormats = "json xml csv sarif checkstyle"
-	// printFlags select tests by name, or let their prints through.
-	printFlags = "--capture --nocapture --no-capture --show-output --log-cli-level -rP -run --filter --tests -Dtest --gtest_filter"
+	// printFlags select tests, make them verbose or let their prints through.
+	printFlags = "--capture --nocapture --no-capture --show-output --log-cli-level -rP -rA -run -k -t -R --filter --tests -Dtest " +
+		"--gtest_filter --grep --exact -V --verbose --verbosity --info --test_output"
 	// These runners always let prints through, and these do with the verb "test".
 	uncaptured       = "unittest jest vitest mocha ava jasmine tap tape rspec phpunit pest busted prove"
 	uncapturedByTest = "npm pnpm yarn bun deno mix rails dart flutter swift zig"

@@ -182,3 +182,8 @@ func passesThrough(words []string) bool {
 		return txt.Listed("tee less more ts tr cut ansi2txt xcpretty xcbeautify", name)
 	}
 }
+
+// bounds reports whether a command passes on only so many lines or bytes, as `tail -n +2` does not.
+func bounds(words []string) bool {
+	return txt.Listed("head tail", program(words[0])) && !slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, "+") })
+}

@@ -112,9 +112,10 @@ func (c *call) shorten(command runner.Command, result runner.Result, outbound bo
 	limits := c.policy.Bash
 	limits.MaxChars = min(limits.MaxChars, c.policy.MCP.MaxResultChars-frameChars)
 	o := triage.Options{Command: command.Line, Status: result.Status, Policy: limits, Host: c.workspace.Host.Profile(), Force: true, Outbound: outbound}
+	o.MaxBytes = c.policy.MCP.MaxResultChars - frameChars
 	spared := o.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
 	lines := bytes.Count(bytes.TrimSuffix(result.Output, []byte("\n")), []byte("\n")) + 1
-	if lines <= limits.MinLines && len(result.Output) <= c.policy.MCP.MaxResultChars-frameChars {
+	if lines <= limits.MinLines && len(result.Output) <= o.MaxBytes {
 		return readable(result.Output, spared...), host.Digest{}
 	}
 	if result.Dropped > 0 {

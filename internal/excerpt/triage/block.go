@@ -56,7 +56,7 @@ func (g *log) findBlocks() []block {
 		if l.role != blank {
 			open.last = i
 		}
-		if quiet++; l.has(located) || l.role == frame || l.role == problem || l.level == errorLevel || l.changed() {
+		if quiet++; l.has(located) || l.role == frame || l.role == source || l.role == problem || l.level == errorLevel || l.changed() {
 			quiet = 0
 		}
 		if open.kind >= relayed && i-open.first >= 12 && l.indent <= g.lines[open.first].indent && l.level != errorLevel {
@@ -111,7 +111,7 @@ func (g *log) closes(b *block, i int) bool {
 		if l.has(listed) && (l.indent <= head.indent && head.role != problem || !head.has(terse) && b.kind != named && head.said == 0) {
 			return true
 		}
-		if l.indent < head.indent && g.lines[i-1].role == blank && g.counts[l.leadKey()] >= 8 && !l.changed() { // the next entry of a list
+		if l.indent < head.indent && g.lines[i-1].role == blank && g.counts[l.leadKey()] >= 8 && !l.changed() && l.body[0] != '@' { // the next entry of a list
 			return true
 		}
 		if b.kind != named && l.has(located) && l.has(terse) && l.said == 0 && l.indent == 0 && g.lines[i-1].role == blank {
@@ -138,7 +138,7 @@ func (g *log) absorbs(b *block, i int, k kind) bool {
 	}
 	switch k {
 	case hinted:
-		return deeper || i-b.first <= 12 && b.kind != relayed && b.kind != warned
+		return deeper || head.ruled() || i-b.first <= 12 && b.kind != relayed && b.kind != warned
 	case named:
 		return b.kind == named && (head.has(opening) && testName(l.body) == testName(head.body) || deeper && strings.HasSuffix(l.body, ":") && !l.has(numeric) && i-b.first < 3)
 	case relayed:
@@ -201,7 +201,9 @@ func (g *log) identify(b *block) {
 	}
 	for i := b.first + 1; i <= b.last; i++ {
 		if l := &g.lines[i]; g.states(l) && (b.kind == named || g.lines[b.first].said == 0 || g.lines[b.first].has(terse)) {
-			add(l)
+			for add(l); l.has(terse) && l.has(compares) && i < b.last && g.lines[i+1].indent > l.indent; i++ { // its values
+				add(&g.lines[i+1])
+			}
 		}
 	}
 	for i, n := b.first+1, 0; b.cause == 0 && i <= b.last; i++ {

@@ -21,6 +21,23 @@ func clean(raw string) (text string, red bool) {
 	return text, false
 }
 
+// unspell turns colour codes spelt with a caret, as in ^[[31m, back into escapes.
+func unspell(s string) string {
+	if !strings.Contains(s, "^[[") {
+		return s
+	}
+	pieces := strings.Split(strings.ReplaceAll(s, "^[(B", ""), "^[[")
+	for i, piece := range pieces[1:] {
+		rest := strings.TrimLeft(piece, "0123456789;?")
+		if end := byteAt(rest, 0); end == 'm' || end == 'K' || txt.IsLetter(end) && rest != piece {
+			pieces[i+1] = "\x1b[" + piece
+		} else {
+			pieces[i+1] = "^[[" + piece
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
 func isControl(b byte) bool { return b < ' ' && b != '\t' || b == 0x7f }
 
 // stripEscapes keeps carriage returns, and reports whether anything was printed in red.

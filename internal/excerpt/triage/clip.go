@@ -145,3 +145,22 @@ func clip(text string, width int) string {
 	tail = max(head, tail)
 	return text[:head] + cut(text[head:tail]) + text[tail:]
 }
+
+// trimRules shortens a rule at either end of text. One drawn in ASCII stays unless all is set: it may
+// be what someone will search for.
+func trimRules(text string, all bool) string {
+	const longest = 3
+	for _, stroke := range [...]string{"─", "━", "═", "⎯", "┈", "=", "-", "_", "*"} {
+		if len(stroke) == 1 && !all {
+			break
+		}
+		rule := strings.Repeat(stroke, longest+1)
+		for strings.HasSuffix(text, rule) {
+			text = text[:len(text)-len(stroke)]
+		}
+		for strings.HasPrefix(text, rule) {
+			text = text[len(stroke):]
+		}
+	}
+	return text
+}

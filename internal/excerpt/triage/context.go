@@ -25,6 +25,9 @@ func testName(body string) string {
 func (g *log) attribute() {
 	verdicts := map[string]role{}
 	for i := range g.lines {
+		if l := &g.lines[i]; l.role == passed && !l.has(known) && i > 0 && g.lines[i-1].role == started {
+			l.role = plain // a runner that announces tests has verdicts of its own
+		}
 		if l := &g.lines[i]; g.roles[started] > 0 && (l.role == title || l.role == passed && !g.justStarted(i)) {
 			name := testName(l.body)
 			verdicts[name] = max(verdicts[name], l.role)
@@ -39,7 +42,17 @@ func (g *log) attribute() {
 			l.role = title
 			l.traits |= opening
 		case verdicts[testName(l.body)] == passed:
-			g.muteWhile(i+1, func(l *line) bool { return l.role != started && l.role != passed && l.role != title })
+			g.muteWhile(i+1, func(l *line) bool { return !l.has(known) || l.role != started && l.role != passed && l.role != title })
+		}
+	}
+}
+
+// doubtTicks takes a line that ends in a tick for a message, unless other verdicts stand near it.
+func (g *log) doubtTicks() {
+	for i := range g.lines {
+		isVerdict := func(near line) bool { return near.role == passed && near.number != g.lines[i].number }
+		if l := &g.lines[i]; l.role == passed && l.has(tickLast) && !l.has(known) && !slices.ContainsFunc(g.lines[max(0, i-2):min(i+3, len(g.lines))], isVerdict) {
+			l.role = plain
 		}
 	}
 }
@@ -136,27 +149,23 @@ func isCall(body string) bool {
 	return strings.HasSuffix(body, ")") || strings.Contains(body, "::") || strings.HasPrefix(body, "created by ") || strings.Count(body, " ") <= 1
 }
 
-// markSteps marks the lines outside the steps that a CI job says have failed, and returns the index
-// after the last of those; with no such step, the end of the log.
-func (g *log) markSteps() int {
-	end, inside := len(g.lines), false
-	if g.roles[stepFailed] == 0 {
-		return end
-	}
-	var command string
-	for i := len(g.lines) - 1; i >= 0; i-- {
-		switch l := &g.lines[i]; {
-		case l.role == stepFailed:
-			if inside, command = true, l.body; end == len(g.lines) {
-				end = i + 1
+// markListings finds the code that pytest quotes above the line that failed, which it marks with ">".
+func (g *log) markListings() {
+	for at := range g.lines {
+		if !strings.HasPrefix(g.lines[at].body, ">   ") {
+			continue
+		}
+		g.lines[at].traits &^= compares
+		quoted := func(l *line) bool {
+			return l.role == blank || l.indent >= g.lines[at].indent+4 || strings.Contains(l.text, "    #")
+		}
+		for i := at - 1; i >= 0 && g.follows(i+1) && quoted(&g.lines[i]); i-- {
+			if l := &g.lines[i]; l.role != blank {
+				l.role, l.level = source, noLevel
+				l.traits &^= located | compares
 			}
-		case !inside:
-			l.traits |= elsewhere
-		case l.role == stepPassed, l.role == step && (l.body[0] != '$' || strings.Contains(command, `"`+l.body[2:min(len(l.body), 20)])):
-			inside = false
 		}
 	}
-	return end
 }
 
 // inheritFrames puts the other line of a two-line frame in or out of the project with its location:

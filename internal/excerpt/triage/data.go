@@ -45,7 +45,7 @@ func preview(g *log, class shell.Class, o Options) Result {
 		return excerpt.Header + " The first and last " + txt.Count(shown) + " of " + txt.Count(g.total) + " lines (" +
 			txt.Count(g.size) + " bytes), too long to show whole." + savedNote(o) + "\n"
 	}
-	p := newPage(g, o.Numbered)
+	p := newPage(g, o)
 	room := min(previewBytes+200, o.limit()) - len(header(g.total))
 	width := narrowLine
 	if g.total <= 2 {

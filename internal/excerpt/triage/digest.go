@@ -5,8 +5,8 @@
 //   - each line is cleaned and given a role and a template (line.go, scan.go), which the tables in
 //     rows.go and words.go only sharpen;
 //   - of a large log, only the lines that may matter are kept (sampler.go);
-//   - lines that report trouble are grouped with what follows from them (context.go, block.go);
-//   - every line gets a worth (rank.go, penalty.go, rankblock.go, rankrest.go);
+//   - lines that report trouble are grouped with what follows from them (context.go, job.go, block.go);
+//   - every line gets a worth (rank.go, penalty.go, rankblock.go, rankrest.go, prints.go);
 //   - the room is filled in order of worth, and the lines are shown in their own order (render.go).
 package triage
 
@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
@@ -34,6 +35,7 @@ type Options struct {
 	Force    bool // it is a log, whatever the command, its length and the saving
 	Numbered bool // start each line with its number and a tab, as Read does
 	Outbound bool // the digest may go on to the cloud, so it is redacted in full
+	MaxBytes int  // if not 0, a cap on the digest besides the policy's, which counts characters
 	Picker   excerpt.Picker
 }
 
@@ -55,10 +57,15 @@ const (
 	fewTests = 8
 )
 
-// limit is the most bytes in a digest: the policy's cap, within what the host shows whole.
+// limit is the most characters in a digest: the policy's cap, within what the host shows whole.
 func (o Options) limit() int {
+	return min(cmp.Or(max(0, o.Policy.MaxChars), policy.Default().Bash.MaxChars), o.hostRoom())
+}
+
+// hostRoom is the most bytes in a digest, since whether the host cuts a text is judged by its bytes.
+func (o Options) hostRoom() int {
 	const margin = 100
-	return min(cmp.Or(max(0, o.Policy.MaxChars), policy.Default().Bash.MaxChars), max(0, o.Host.Cut(o.Status).Whole-margin))
+	return min(max(0, o.Host.Cut(o.Status).Whole-margin), cmp.Or(o.MaxBytes, math.MaxInt))
 }
 
 // cuts reports whether the host would leave out part of an output of this size.
@@ -67,7 +74,12 @@ func (o Options) cuts(size int64) bool { return o.Cut || o.Host.Cut(o.Status).Cu
 // TooShort reports whether an output is left alone under a policy, whatever its command and its host.
 func TooShort(src *io.SectionReader, p policy.Bash) bool {
 	const fitsAnyHost = 1000
-	if src.Size() > fitsAnyHost || src.Size() > int64(p.MinLines)*hugeLineBytes {
+	switch size := src.Size(); {
+	case size > fitsAnyHost:
+		return false
+	case size < int64(p.MinChars) && len(p.Always) == 0:
+		return true
+	case size > int64(p.MinLines)*hugeLineBytes:
 		return false
 	}
 	text := make([]byte, src.Size())
@@ -75,12 +87,21 @@ func TooShort(src *io.SectionReader, p policy.Bash) bool {
 	return bytes.Count(bytes.TrimSuffix(text[:n], []byte("\n")), []byte("\n")) < p.MinLines
 }
 
+// NotWorthIt reports whether an output of this size is left alone because the host shows it whole and
+// it is short. It reads nothing.
+func (o Options) NotWorthIt(size int64) bool {
+	return size < int64(o.Policy.MinChars) && !o.cuts(size) && !o.insists()
+}
+
+// insists reports whether the user has said that the output is a log.
+func (o Options) insists() bool { return o.Force || shell.Matches(o.Command, o.Policy.Always) }
+
 // Digest decides whether to shorten an output, and does so.
 func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result, error) {
 	class, wanted := o.classify()
 	cut := o.cuts(size)
 	switch {
-	case !wanted || size == 0 || isDigest(src, size, o):
+	case !wanted || size == 0 || o.NotWorthIt(size) || isDigest(src, size, o):
 		return Result{}, nil
 	case class.Kind == shell.Data && cut && o.Status == 0:
 		g, err := readEnds(ctx, src, size, o)
@@ -88,7 +109,7 @@ func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result
 			return Result{}, err
 		}
 		return preview(g, class, o), nil
-	case (class.Kind == shell.Data || class.Kind == shell.Mixed) && !cut, size <= int64(o.Policy.MinLines) && !o.Force:
+	case !cut && (class.Bounded || class.Kind != shell.Log && class.Kind != shell.Unknown), size <= int64(o.Policy.MinLines) && !o.Force:
 		return Result{}, nil
 	}
 	g, err := readLog(ctx, src, size, o)
@@ -101,8 +122,8 @@ func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result
 // classify applies the policy to the command's class, and reports whether a digest is allowed.
 func (o Options) classify() (shell.Class, bool) {
 	class := shell.Classify(o.Command)
-	if o.Force || shell.Matches(o.Command, o.Policy.Always) {
-		class.Kind = shell.Log
+	if o.insists() {
+		class.Kind, class.Bounded = shell.Log, false
 	}
 	return class, o.Force || o.Policy.Enabled && !class.Off && !shell.Matches(o.Command, o.Policy.Never)
 }
@@ -114,44 +135,61 @@ func isDigest(src io.ReaderAt, size int64, o Options) bool {
 	return bytes.HasPrefix(start[:n], []byte(excerpt.Header)) && !o.cuts(size)
 }
 
+// request says what the command asks to see of a log.
+func (o Options) request(g *log, class shell.Class) request {
+	req := request{
+		failed: o.Status != 0, fetched: class.Kind == shell.Fetched, tables: class.Tables,
+		others: class.Kind == shell.Unknown && o.Status == 0 && !o.cuts(g.size),
+		whole:  class.Measures || (class.Prints || class.Uncaptured) && g.ranFewTests(),
+	}
+	switch {
+	case class.Prints && req.failed:
+		req.printRoom = o.limit() * 5 / 8
+	case class.Prints:
+		req.printRoom = o.limit()
+	case class.Uncaptured || g.roles[passed] > fewTests && !req.fetched: // verbose, though not by a flag
+		req.printRoom = unaskedPrints
+	}
+	return req
+}
+
 func digestLog(ctx context.Context, g *log, class shell.Class, o Options) Result {
 	cut := o.cuts(g.size)
-	req := request{
-		failed: o.Status != 0, tables: class.Tables, others: class.Kind == shell.Unknown && o.Status == 0 && !cut,
-		prints: class.Measures || class.Prints && g.ranFewTests(),
-	}
-	r := rank(g, req)
+	r := rank(g, o.request(g, class))
 	switch {
-	case class.Kind == shell.Log || class.Kind == shell.Unknown && r.readsAsLog(o.Status != 0):
+	case class.Kind == shell.Log || class.Kind == shell.Fetched || class.Kind == shell.Unknown && r.readsAsLog(o.Status != 0):
 	case !cut:
 		return Result{}
 	case class.Kind == shell.Unknown && o.Status == 0 && r.best > reported:
 		return preview(g, class, o)
 	default:
-		r.rankData()
+		r.rankData(class.Kind != shell.Unknown)
 	}
-	p := newPage(g, o.Numbered)
-	room := o.limit() - len(header(r, g.total, true, o))
+	p := newPage(g, o)
+	reserved := len(header(r, g.total, r.unshownPrints(p), true, o))
+	room := o.limit() - reserved
 	ample := room
 	if !o.Force && !cut {
-		ample = int(g.size*2/3) - (o.limit() - room)
+		ample = int(g.size*2/3) - reserved
 	}
-	p.fill(r, room, ample)
-	if !o.Force && !cut && (p.capped && (req.prints || req.tables || req.others) || !savesEnough(p, r, o)) || len(p.shown) == 0 {
+	if p.fill(r, room, ample); p.capped {
+		p = newPage(g, o)
+		p.tight = true
+		p.fill(r, room, ample)
+	}
+	head := func() string { return header(r, len(p.shown), r.unshownPrints(p), p.capped, o) }
+	savesEnough := int64(p.used+len(head()))*3 <= g.size*2
+	if !o.Force && !cut && (p.tight && (r.whole || r.tables || r.others) || !savesEnough) || len(p.shown) == 0 {
 		return Result{}
 	}
 	if o.Picker != nil {
 		p.addPicks(ctx, r, o, min(room, ample))
 	}
-	text, spans := p.render(header(r, len(p.shown), p.capped, o))
+	text, spans := p.render(head())
 	return Result{
 		Text: text, Shown: spans, Lines: g.total,
 		Rescued: cut && p.rescues(r, o), Recognised: r.recognised(), Capped: p.capped, Family: class.Family,
 	}
-}
-
-func savesEnough(p *page, r *ranking, o Options) bool {
-	return int64(p.used+len(header(r, len(p.shown), p.capped, o)))*3 <= p.size*2
 }
 
 // rescues reports whether an essential line on the page is outside what the host shows of long output.
@@ -169,10 +207,13 @@ func (p *page) rescues(r *ranking, o Options) bool {
 }
 
 // header says what the digest leaves out. It never gives a verdict of its own.
-func header(r *ranking, shown int, capped bool, o Options) string {
+func header(r *ranking, shown, folded int, capped bool, o Options) string {
 	text := excerpt.Header + " " + txt.Count(shown) + " of " + txt.Count(r.total) + " lines"
 	if r.ends {
 		text += ", chosen from the first and last " + txt.Count(endBytes>>20) + " MB only"
+	}
+	if r.margins {
+		text += ", without their times"
 	}
 	text += "."
 	if !r.recognised() {
@@ -180,6 +221,9 @@ func header(r *ranking, shown int, capped bool, o Options) string {
 	}
 	if r.repeats > 0 && r.failed {
 		text += " " + txt.Count(r.repeats) + " more failures repeat a message shown here."
+	}
+	if folded > 0 {
+		text += " Folded " + txt.Count(folded) + " of the lines that tests printed."
 	}
 	if capped {
 		text += " Capped at " + txt.Count(o.limit()) + " characters: more lines matter than fit."

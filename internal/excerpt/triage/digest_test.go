@@ -35,25 +35,33 @@ func TestDecision(t *testing.T) {
 		change          func(*Options)
 		want            bool
 	}{
-		"a log":                      {long, "go test", 1, nil, true},
-		"40 lines":                   {passes(20), "go test", 0, nil, false},
-		"a few huge lines":           {repeat(3, strings.Repeat("obj%[1]d.o ", 900)), "make", 0, nil, true},
-		"nothing":                    {"", "go test", 1, nil, false},
-		"switched off for one call":  {long, "SPILLWAY=off go test", 1, nil, false},
-		"switched off":               {long, "go test", 1, func(o *Options) { o.Policy.Enabled = false }, false},
-		"never wins":                 {long, "go test", 1, func(o *Options) { o.Policy.Always, o.Policy.Never = []string{"go"}, []string{"go test"} }, false},
-		"always":                     {long, "cat log", 0, func(o *Options) { o.Policy.Always = []string{"cat"} }, true},
-		"forced":                     {passes(3), "cat log", 0, func(o *Options) { o.Force = true }, true},
-		"a log asked for as data":    {long, "cat log", 0, nil, false},
-		"data beside a log":          {long + table, "go test; cat results", 1, nil, false},
-		"the same, cut by the host":  {passes(400) + long + table, "go test; cat results", 1, nil, true},
-		"a script that runs tests":   {long, "./job", 0, nil, true},
-		"a commit hook's tests":      {long, "git commit -m x", 1, nil, true},
-		"a commit's list of files":   {"[main 3f9a1c0] x\n 90 files changed, 900 insertions(+)\n" + repeat(90, " create mode 100644 errors/e%[1]d.go"), "git commit -m x", 0, nil, false},
-		"a script's results":         {table + "120 passed, 0 failed\n", "./job", 0, nil, false},
-		"results and then a crash":   {table + "Traceback (most recent call last):\n  File \"a.py\", line 2\nKeyError: 'x'\n", "python a.py", 1, nil, false},
-		"too little to save":         {repeat(50, "a.c:%[1]d:1: error: no member m%[1]d"), "make", 2, nil, false},
-		"a digest, in a shorter cap": {"[spillway] 200 of 900 lines.\n" + long, "go test", 1, func(o *Options) { o.Policy.MaxChars = 900 }, false},
+		"a log":                       {long, "go test", 1, nil, true},
+		"40 lines":                    {passes(20), "go test", 0, nil, false},
+		"a few huge lines":            {repeat(3, strings.Repeat("obj%[1]d.o ", 900)), "make", 0, nil, true},
+		"under 4,000 characters":      {passes(60), "go test", 0, nil, false},
+		"the same, with no floor":     {passes(60), "go test", 0, func(o *Options) { o.Policy.MinChars = 0 }, true},
+		"the same, always":            {passes(60), "go test", 0, func(o *Options) { o.Policy.Always = []string{"go"} }, true},
+		"the same, under a low limit": {passes(60), "go test", 0, func(o *Options) { o.Host.Success.Whole = 2000 }, true},
+		"fewer lines than asked":      {long, "go test", 1, func(o *Options) { o.Policy.MinLines = 300 }, false},
+		"bounded":                     {long, "go test 2>&1 | tail -n 300", 0, nil, false},
+		"bounded, yet cut":            {passes(900), "go test | head -2000", 0, nil, true},
+		"a fetched log shown whole":   {long, "gh run view 1 --log", 0, nil, false},
+		"nothing":                     {"", "go test", 1, nil, false},
+		"switched off for one call":   {long, "SPILLWAY=off go test", 1, nil, false},
+		"switched off":                {long, "go test", 1, func(o *Options) { o.Policy.Enabled = false }, false},
+		"never wins":                  {long, "go test", 1, func(o *Options) { o.Policy.Always, o.Policy.Never = []string{"go"}, []string{"go test"} }, false},
+		"always":                      {long, "cat log", 0, func(o *Options) { o.Policy.Always = []string{"cat"} }, true},
+		"forced":                      {passes(3), "cat log", 0, func(o *Options) { o.Force = true }, true},
+		"a log asked for as data":     {long, "cat log", 0, nil, false},
+		"data beside a log":           {long + table, "go test; cat results", 1, nil, false},
+		"the same, cut by the host":   {passes(400) + long + table, "go test; cat results", 1, nil, true},
+		"a script that runs tests":    {long, "./job", 0, nil, true},
+		"a commit hook's tests":       {long, "git commit -m x", 1, nil, true},
+		"a commit's list of files":    {"[main 3f9a1c0] x\n 90 files changed, 900 insertions(+)\n" + repeat(90, " create mode 100644 errors/e%[1]d.go"), "git commit -m x", 0, nil, false},
+		"a script's results":          {table + "120 passed, 0 failed\n", "./job", 0, nil, false},
+		"results and then a crash":    {table + "Traceback (most recent call last):\n  File \"a.py\", line 2\nKeyError: 'x'\n", "python a.py", 1, nil, false},
+		"too little to save":          {repeat(50, "a.c:%[1]d:1: error: no member m%[1]d"), "make", 2, nil, false},
+		"a digest, in a shorter cap":  {"[spillway] 200 of 900 lines.\n" + long, "go test", 1, func(o *Options) { o.Policy.MaxChars = 900 }, false},
 	} {
 		o := options(c.command, c.status)
 		if c.change != nil {
@@ -94,10 +102,11 @@ func TestAwkwardText(t *testing.T) {
 func TestParallelTestsKeepTheirOwnOutput(t *testing.T) {
 	output := "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\n    b_test.go:3: error: expected outage\n=== CONT  TestA\n" +
 		"    a_test.go:9: sum is off\n" + passes(200) + "--- PASS: TestB (0s)\n--- FAIL: TestA (0s)\n" + passes(50)
-	r := digest(t, output, options("go test", 1))
-	wantAll(t, r, "a_test.go:9: sum is off", "--- FAIL: TestA")
-	if strings.Contains(r.Text, "outage") {
-		t.Errorf("shows what a passing test logged:\n%s", r.Text)
+	wantAll(t, digest(t, output, options("go test", 1)), "=== RUN   TestB\n    b_test.go:3: error: expected outage\n=== CONT  TestA\n    a_test.go:9: sum is off", "--- FAIL: TestA")
+	o := options("go test", 1)
+	o.Policy.MaxChars = 330
+	if r := digest(t, output, o); strings.Contains(r.Text, "outage") || !strings.Contains(r.Text, "sum is off") {
+		t.Errorf("what a passing test logged comes before the failure:\n%s", r.Text)
 	}
 }
 
@@ -260,13 +269,13 @@ func TestHugeLogIsReadAtItsEnds(t *testing.T) {
 }
 
 func TestReadErrorsAndCancellationAreReported(t *testing.T) {
-	s := stretched{filler: "x\n", times: 1000}
+	s := stretched{filler: "x\n", times: 5000}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := Digest(ctx, s, s.size(), options("make", 1)); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
-	if _, err := Digest(t.Context(), brokenFile{}, 1000, options("make", 1)); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := Digest(t.Context(), brokenFile{}, 10_000, options("make", 1)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("unreadable: %v", err)
 	}
 }

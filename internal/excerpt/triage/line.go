@@ -11,6 +11,8 @@ type line struct {
 	number int
 	text   string // once analysed, as a terminal would show it
 	body   string // without prefixes and indentation; of a JSON event, its message
+	// origin names the line's CI job and step, and is shown before the first line that has it.
+	origin string
 	indent int32
 	// said is the offset in body of the message that follows a leading location.
 	said int32
@@ -91,6 +93,9 @@ const (
 	terse                          // leaves its message to the lines below
 	opening                        // is a title that only announced its test
 	elsewhere                      // is outside the failing steps of a CI job
+	printed                        // was written by the code under test, not by its runner
+	fatal                          // has a level or a label above error
+	tickLast                       // has a tick after some of its text
 )
 
 func (l *line) has(t trait) bool { return l.traits&t != 0 }
@@ -104,6 +109,20 @@ func (l *line) changed() bool {
 	return len(b) > 1 && (b[0] == '-' || b[0] == '+') && b[1] != b[0] && (!l.has(wordless) || len(b) < 12)
 }
 
+// legend reports whether the line only says which side of a diff is which: "- Expected", "+ actual".
+func (l *line) legend() bool {
+	return l.changed() && l.has(compares) && !strings.ContainsAny(l.body, ":=\"'(") && len(l.body) < 24
+}
+
+// ruled reports whether the line is a title set in a rule, as pytest's are. All up to the next is under it.
+func (l *line) ruled() bool { return l.role == title && strings.HasPrefix(l.body, "_") }
+
+// isValue reports whether the line gives one side of a comparison: "Expected: 5", "left: 4", "got 3".
+func (l *line) isValue() bool {
+	word, rest, _ := strings.Cut(l.message(), " ")
+	return l.has(compares) && loadVocabulary().senseOf(strings.TrimSuffix(word, ":"))&compareWord != 0 && !strings.HasPrefix(rest, "= ")
+}
+
 // diagnoses reports whether the line starts with a location as compilers write it, "a.c:12: ", and
 // not as loggers name their caller, "a.py:12 ".
 func (l *line) diagnoses() bool { return l.said > 0 && !txt.IsDigit(byteAt(l.body, int(l.said)-2)) }
@@ -114,7 +133,7 @@ func (l *line) message() string { return l.body[l.said:] }
 // analyse fills in what the line says on its own.
 func (l *line) analyse(v *vocabulary) {
 	var red bool
-	if l.text, red = clean(l.text); red {
+	if l.text, red = clean(unspell(l.text)); red {
 		l.traits |= coloured
 	}
 	l.stripPrefixes(v)

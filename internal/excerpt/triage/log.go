@@ -11,14 +11,15 @@ import (
 
 // A log is an output's lines, or for a large one those that may matter, and counts over them.
 type log struct {
-	lines  []line
-	total  int // lines in the output
-	size   int64
-	ends   bool // only the two ends were read
-	counts templateCounts
-	roles  [source + 1]int
-	levels int // lines with a log level
-	stamps int // lines that begin with the time
+	lines   []line
+	total   int // lines in the output
+	size    int64
+	ends    bool // only the two ends were read
+	margins bool // see [margin]
+	counts  templateCounts
+	roles   [source + 1]int
+	levels  int // lines with a log level
+	stamps  int // lines that begin with the time
 
 	spared []excerpt.Span // see [Options.Spared]
 	marks  *secrets.Marks // nil until a secret is met
@@ -45,7 +46,7 @@ func readLog(ctx context.Context, src io.ReaderAt, size int64, o Options) (*log,
 	if err := r.each(ctx, s.add); err != nil {
 		return nil, err
 	}
-	g := &log{lines: s.finish(), total: r.number, size: size, ends: r.skipTo > 0, counts: templateCounts{}, spared: o.Spared(src, size)}
+	g := &log{lines: s.finish(), total: r.number, size: size, ends: r.skipTo > 0, margins: s.margin.found, counts: templateCounts{}, spared: o.Spared(src, size)}
 	inKey := 0 // lines left in which a private key's text may go on
 	for i := range g.lines {
 		l := &g.lines[i]

@@ -1,5 +1,7 @@
 package triage
 
+import "slices"
+
 // A penalty is what a block's lines lose for its uncertainty, or for repeating another.
 type penalty struct {
 	head, core, rest worth
@@ -24,9 +26,9 @@ func (r *ranking) uncertainty(b *block) worth {
 		loss = 60
 	case b.kind == logged && r.failed && r.best >= logged:
 		loss = 60
-	case b.kind == logged && b.first > r.lastPass:
+	case b.kind == logged && (b.first > r.lastPass || head.has(fatal) && b.familyTotal <= 3):
 		loss = 150
-	case b.kind == logged && r.roles[passed]+r.roles[tally] == 0:
+	case b.kind == logged && (r.roles[passed]+r.roles[tally] == 0 || r.fetched && r.roles[stepFailed] == 0):
 		loss = 250
 	case b.kind == warned && r.fromLogger(head) && r.roles[passed] > 0:
 		loss = 700
@@ -64,10 +66,12 @@ func (r *ranking) penaltyOf(b *block) penalty {
 	loss := r.uncertainty(b)
 	nth := worth(min(b.sameFamily, 40))
 	switch {
-	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted, b.kind == hinted && r.lines[b.first].has(elsewhere):
+	case b.echo, b.sameFamily > 0 && loss >= 500 && b.kind != hinted, r.lines[b.first].has(elsewhere) && r.beside(b):
 		return penalty{dropped, dropped, dropped}
-	case b.cause == 0 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
+	case b.cause == 0 && b.sameFamily >= 3 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
 		return penalty{loss + 510 + nth, dropped, dropped}
+	case r.inJob() && nth > variations && (b.cause == 0 || b.sameCause == 0 || b.causeTotal <= 4):
+		return penalty{loss + 400 + nth*6, loss + 400 + nth*6, dropped}
 	case b.cause == 0:
 		return penalty{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}
 	case b.sameFamily == 0: // the more failures there are, the less room for the details of each
@@ -86,4 +90,19 @@ func (r *ranking) penaltyOf(b *block) penalty {
 		return penalty{loss + 420 + nth*6, loss + 440 + nth*15, dropped}
 	}
 	return penalty{loss + 430 + nth*15, loss + 430 + nth*15, dropped}
+}
+
+// lateness is what a failure loses for the number before it, so that at the cap the first few are whole
+// and not all in part. The last loses nothing, as it may be what ended the run. Those with a place in the
+// project are counted apart, since a runner may first list them all with none.
+func (r *ranking) lateness(b *block) worth {
+	if b.kind != named || b.cause == 0 || b.first == r.lastFailure {
+		return 0
+	}
+	earlier := &r.failures[0]
+	if slices.ContainsFunc(r.lines[b.first:b.last+1], func(l line) bool { return l.inProject() }) {
+		earlier = &r.failures[1]
+	}
+	*earlier++
+	return min(*earlier-1, 12) * 8
 }

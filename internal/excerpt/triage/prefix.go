@@ -36,7 +36,7 @@ func (l *line) prefixLength(s string, v *vocabulary) int {
 	if s == "" {
 		return 0
 	}
-	if n := timeLength(s); n > 0 {
+	if n := max(timeLength(s), syslogLength(s)); n > 0 {
 		l.traits |= stamped
 		return n
 	}
@@ -47,7 +47,9 @@ func (l *line) prefixLength(s string, v *vocabulary) int {
 		}
 	}
 	if n, level := levelLength(s, v); n > 0 && l.level == noLevel {
-		l.level = level
+		if l.level = level; v.senseOf(strings.Trim(s[strings.LastIndexByte(strings.TrimRight(s[:n], " ]"), ' ')+1:n], "[]: \t"))&fatalWord != 0 {
+			l.traits |= fatal
+		}
 		return n
 	}
 	if len(s) == len(l.text) {
@@ -78,6 +80,18 @@ func timeLength(s string) int {
 	return i
 }
 
+// syslogLength is the length of a prefix such as "Jan 02 03:04:05 host unit[7]:".
+func syslogLength(s string) int {
+	const date = len("Jan 02 ")
+	if len(s) < date || s[3] != ' ' || s[date-1] != ' ' || matchStart("%:%:% ", s[date:]) < 0 {
+		return 0
+	}
+	if end := strings.Index(s, ": "); end > 0 && strings.Count(s[date:max(date, end)], " ") == 2 {
+		return end + 1
+	}
+	return 0
+}
+
 // levelLength is the length of a leading log level: "[error]", "WARN", "[main] INFO", "ERROR:app:".
 // "ERROR: text" is no level, as tools state their own failures that way.
 func levelLength(s string, v *vocabulary) (int, level) {
@@ -104,8 +118,8 @@ func levelLength(s string, v *vocabulary) (int, level) {
 	return 0, noLevel
 }
 
-// originLength is the length of a prefix that says whose line this is: "web-1  |" from Compose,
-// "web:test:" from Turborepo, or "job<TAB>step<TAB>" before a time from GitHub.
+// originLength is the length of a prefix that says whose line this is: "web-1  |" from Compose or
+// "web:test:" from Turborepo.
 func originLength(s string) int {
 	end := strings.IndexAny(s[:min(len(s), 60)], " \t")
 	if end < 2 || !txt.IsLetter(s[0]) && s[0] != '@' {
@@ -118,9 +132,6 @@ func originLength(s string) int {
 	case name[end-1] == ':' && strings.Count(name, ":") >= 2 && !strings.ContainsAny(name, ".0123456789") &&
 		!strings.Contains(name, "::") && name == strings.ToLower(name):
 		return end
-	}
-	if at := strings.Index(s[:min(len(s), 160)], "\t20"); at > 0 && timeLength(s[at+1:]) > 20 {
-		return at + 1
 	}
 	return 0
 }
@@ -157,5 +168,7 @@ func (l *line) unwrapEvent(v *vocabulary) {
 	case verdict&progressWord != 0:
 		l.role = progress
 	}
-	l.traits |= event
+	if l.traits |= event; verdict&fatalWord != 0 {
+		l.traits |= fatal
+	}
 }

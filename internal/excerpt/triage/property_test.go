@@ -18,7 +18,7 @@ import (
 var (
 	gapMark    = regexp.MustCompile(`^\[… (\d+)(?:-(\d+))?\]$`)
 	inlineMark = regexp.MustCompile(` ?\[(?:…|redacted)[^\]]*\] ?|\x{fffd}`)
-	unprinted  = regexp.MustCompile(`\x1b(?:\[[ -?]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[()][0-9AB]|[=>78M])|[\x00-\x08\x0b-\x1f\x7f]`)
+	unprinted  = regexp.MustCompile(`\x1b(?:\[[ -?]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[()][0-9AB]|[=>78M])|\^\[(?:\[[0-9;?]*[mK]|\[[0-9;?]+[A-Za-z]|\(B)|[\x00-\x08\x0b-\x1f\x7f]`)
 )
 
 type failer interface {
@@ -35,7 +35,7 @@ func checkFaithful(t failer, output string, r Result, o Options) {
 	if !strings.HasPrefix(shown[0], excerpt.Header) || !utf8.ValidString(r.Text) || r.Lines != len(source) {
 		t.Fatalf("bad header, encoding or count (%d of %d):\n%s", r.Lines, len(source), r.Text)
 	}
-	if len(r.Text) > o.Policy.MaxChars || o.Status != 0 && len(r.Text) > o.Host.Failure.Whole {
+	if utf8.RuneCountInString(r.Text) > o.Policy.MaxChars || o.Status != 0 && len(r.Text) > o.Host.Failure.Whole {
 		t.Fatalf("%d bytes with a cap of %d", len(r.Text), o.Policy.MaxChars)
 	}
 	next := 1
@@ -109,7 +109,7 @@ func TestAnySoupOfMarksIsDigestedFaithfully(t *testing.T) {
 			output.WriteString(pieces[random.IntN(1+random.IntN(len(pieces)))])
 		}
 		o := options([]string{"make", "./job", "pytest -s --cov"}[n%3], n%2)
-		o.Force, o.Policy.MinLines = n%5 > 1, 0
+		o.Force, o.Policy.MinLines, o.Policy.MinChars = n%5 > 1, 0, 0
 		if r := digest(t, output.String(), o); r.Text != "" {
 			checkFaithful(t, output.String(), r, o)
 		}

@@ -7,6 +7,7 @@ import "strings"
 type worth int32
 
 const (
+	foremost  worth = 990 // how the run ended
 	essential worth = 950 // a failure's name, message and location
 	summary   worth = 900
 	evidence  worth = 760 // its values, diff and further frames in the project
@@ -27,12 +28,15 @@ type ranking struct {
 	// end is the index after the last line of the failing work; a CI job goes on after that.
 	end int
 	// best is the surest kind of block that the log has.
-	best     kind
-	lastPass int    // the index of the last passing test
-	titles   [2]int // with nothing under them, and with something
+	best        kind
+	lastPass    int      // the index of the last passing test
+	titles      [2]int   // with nothing under them, and with something
+	failures    [2]worth // ranked so far: see [ranking.lateness]
+	lastFailure int      // the index of the last title with something under it
 	// repeats counts the failures that are not shown in full because another has the same cause.
 	repeats int
 	mixed   bool // there is data beside the log
+	rows    bool // in which lines that are alike each count
 }
 
 // A request is what the caller knows besides the text.
@@ -40,14 +44,22 @@ type request struct {
 	failed bool
 	tables bool // coverage or durations were asked for
 	others bool // whatever is not a runner's own may have been asked for
-	prints bool // all but routine lines were asked for
+	whole  bool // all but routine lines were asked for
+	// fetched is set when the status is not that of what wrote the log.
+	fetched bool
+	// printRoom is the most characters for what tests printed; 0 if that was not asked for.
+	printRoom int
 }
 
 func rank(g *log, req request) *ranking {
+	g.markPreambles()
+	g.markLastErrors()
+	g.doubtTicks()
 	g.attribute()
 	g.markLists()
 	g.markBullets()
 	g.markFileLists()
+	g.markListings()
 	g.inheritFrames()
 	r := &ranking{log: g, request: req, end: g.markSteps(), best: noBlock}
 	r.blocks = g.findBlocks()
@@ -56,10 +68,13 @@ func rank(g *log, req request) *ranking {
 	for i := range r.blocks {
 		r.rankBlock(&r.blocks[i])
 	}
+	r.rankShared()
+	r.rankSteps()
 	r.rankTallies()
 	r.rankEnd()
 	r.rankTables()
 	r.rankRest()
+	r.rankPrints()
 	return r
 }
 
@@ -78,19 +93,25 @@ func (r *ranking) takeStock() {
 			r.titles[0]++
 		} else if b.kind == named {
 			r.titles[1]++
+			r.lastFailure = b.first
 		}
 	}
 	for i := range r.lines {
-		if r.lines[i].role == passed || r.lines[i].role == subtotal {
+		if l := &r.lines[i]; l.role == passed && !isRecap(l.body) || l.role == subtotal {
 			r.lastPass = i
 		}
 		if l := &r.lines[i]; l.role == tally && l.has(failing) && !r.fromLogger(l) && !l.has(muted) {
 			r.failed = true
 		}
 	}
-	if r.failed = r.failed || r.best == named; !r.failed && r.roles[tally] > 0 {
+	if r.failed = r.failed || r.best == named || r.roles[stepFailed] > 0 || r.fetched && r.best <= reported; !r.failed && r.roles[tally] > 0 {
 		r.lastPass = len(r.lines)
 	}
+}
+
+// isRecap finds the lines in which pytest lists, after the failures, the tests that did not run as usual.
+func isRecap(body string) bool {
+	return strings.HasPrefix(body, "SKIPPED [") || strings.HasPrefix(body, "XFAIL ")
 }
 
 // recognised reports whether the rules found the failure, or there is none to find.
@@ -103,15 +124,17 @@ func (r *ranking) rankTallies() {
 	var failures, others, subtotals worth
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		switch l := &r.lines[i]; {
-		case l.role != tally && l.role != subtotal || l.has(muted|elsewhere) || r.fromLogger(l) && i < r.end-10:
+		case l.role != tally && l.role != subtotal || l.has(muted|elsewhere) || r.fromLogger(l) && !l.has(known) && i < r.end-10:
 		case l.role == subtotal && r.failed:
 			r.raise(i, filler)
 		case l.role == subtotal:
 			r.raise(i, max(filler, detail-subtotals))
 			subtotals += 4
 		case l.has(failing) || l.has(troubled):
-			r.raise(i, max(filler, summary-failures))
-			failures += 30
+			r.raise(i, max(filler, foremost-failures))
+			if failures += 30; failures == 90 {
+				failures += 60 // the closing ones say it all
+			}
 		default:
 			r.raise(i, max(filler, summary-others))
 			if others += 35; r.common(l) && i < r.end-20 {
@@ -130,7 +153,7 @@ func (r *ranking) rankEnd() {
 	last := true
 	for i := r.end - 1; i >= 0 && w > filler; i-- {
 		l := &r.lines[i]
-		if l.role == blank || l.has(wordless) {
+		if l.role == blank || l.has(wordless) || r.margins && l.has(elsewhere) {
 			continue
 		}
 		switch {
@@ -147,7 +170,7 @@ func (r *ranking) rankEnd() {
 			w -= 4 * fall
 		}
 	}
-	if n := len(r.lines); n > 0 {
+	if n := len(r.lines); n > 0 && !(r.margins && r.lines[n-1].has(elsewhere)) {
 		r.raise(n-1, needed)
 	}
 }

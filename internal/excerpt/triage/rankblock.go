@@ -11,6 +11,9 @@ func (r *ranking) rankBlock(b *block) {
 	if s.head >= dropped {
 		return
 	}
+	if late := r.lateness(b); s.rest < dropped {
+		s.head, s.core = s.head+late, s.core+late
+	}
 	head := &r.lines[b.first]
 	if head.has(opening) {
 		r.raise(b.first, detail-s.rest-s.head)
@@ -20,6 +23,7 @@ func (r *ranking) rankBlock(b *block) {
 	r.rankParent(b.first, s.head)
 	r.rankLocations(b, s)
 	r.rankBody(b, s)
+	r.rankInnermost(b, s)
 	if s.rest < dropped {
 		r.rankBefore(b, s.rest)
 		r.rankBanner(b, s.rest)
@@ -65,7 +69,7 @@ func isBanner(body string) bool {
 func (r *ranking) rankLocations(b *block, s penalty) {
 	var places []int
 	for i := b.first + 1; i <= b.last; i++ {
-		if l := &r.lines[i]; l.inProject() {
+		if l := &r.lines[i]; l.inProject() && l.role != advice {
 			places = append(places, i)
 		}
 	}
@@ -83,6 +87,60 @@ func (r *ranking) rankLocations(b *block, s penalty) {
 			r.raise(i, essential-s.core)
 		default:
 			r.raise(i, evidence-s.rest-fromEnd*30)
+		}
+	}
+}
+
+// rankInnermost keeps the frame in which an error arose, when that is in a library. It is the only
+// place to look when no frame is the project's.
+func (r *ranking) rankInnermost(b *block, s penalty) {
+	at, w := 0, essential-s.core-30
+	for i := b.first + 1; i <= b.last && b.kind <= reported && s.rest < dropped; i++ {
+		l := &r.lines[i]
+		if l.inProject() {
+			w = detail - s.rest - 60
+		}
+		if l.has(located) && (l.role == frame || l.has(library)) && (at == 0 || strings.Contains(l.body, ".py")) { // Python puts it last
+			at = i
+		}
+	}
+	if at == 0 || !r.lines[at].has(library) || r.lines[b.first].inProject() {
+		return
+	}
+	r.raise(at, w)
+	for i := at + 1; i <= min(at+2, b.last) && r.lines[i].indent > r.lines[at].indent && !r.lines[i].has(located); i++ {
+		r.raise(i, w-10) // its code
+	}
+}
+
+// rankShared keeps, once, what nearly every failure says. Its very frequency would make it routine.
+func (r *ranking) rankShared() {
+	type use struct{ first, blocks, last int }
+	uses, failures := map[string]*use{}, 0
+	for _, b := range r.blocks {
+		if b.kind > reported || r.lines[b.first].has(elsewhere) {
+			continue
+		}
+		failures++
+		for i := max(0, b.first-3); i <= b.last; i++ {
+			l := &r.lines[i]
+			if l.role != plain || l.has(muted|library|wordless|listed) || !l.has(troubled) && strings.Count(l.body, " ") < 2 || i < b.first && r.owner[i] <= reported {
+				continue
+			}
+			if u := uses[l.body]; u == nil {
+				uses[l.body] = &use{i, 1, b.first}
+			} else if u.last != b.first {
+				u.blocks, u.last = u.blocks+1, b.first
+			}
+		}
+	}
+	for _, u := range uses {
+		switch {
+		case u.blocks < max(3, failures/4):
+		case r.lines[u.first].has(troubled):
+			r.raise(u.first, essential)
+		case r.lines[u.first].indent <= r.lines[u.last].indent:
+			r.raise(u.first, summary)
 		}
 	}
 }
@@ -107,9 +165,9 @@ func (r *ranking) rankLocationAbove(at int, w worth) {
 // that said what went wrong.
 func (r *ranking) rankBody(b *block, s penalty) {
 	head := &r.lines[b.first]
-	var distance, statements, frames worth
-	seen := map[uint32]bool{}
-	told := b.kind != named && !head.has(terse) // whether the message has been met
+	var distance, statements, values, frames worth
+	seen, alike := map[uint32]bool{}, templateCounts{}
+	told := b.kind != named && !head.has(terse) || head.ruled() && b.cause != 0 // whether the message has been met
 	for i := b.first + 1; i <= b.last && s.core < dropped; i++ {
 		l := &r.lines[i]
 		if l.role == blank || l.has(muted) {
@@ -123,6 +181,8 @@ func (r *ranking) rankBody(b *block, s penalty) {
 			r.raise(i, essential-s.head)
 		case repeated && !l.changed() && len(l.body) > 30:
 			r.worths[i] = min(r.worths[i], filler)
+		case r.inJob() && (l.role == problem || l.level == errorLevel && b.kind != named) && alike.add(l.shape) > variations:
+			r.worths[i] = min(r.worths[i], optional)
 		case l.role.routine() || r.fromLogger(l) && l.level != errorLevel:
 			if l.indent > head.indent || !r.recognised() {
 				r.raise(i, optional-s.rest-distance)
@@ -132,10 +192,18 @@ func (r *ranking) rankBody(b *block, s penalty) {
 			if frames++; frames <= 2 && l.has(located) {
 				r.raise(i, optional-s.rest)
 			}
+		case strings.HasPrefix(l.body, ">   "):
+			r.raise(i, evidence-s.rest-40)
+			r.rankLeadIn(b, i, s.rest)
+		case l.legend():
+			r.raise(i, evidence-s.rest)
 		case r.states(l) && (statements < 8 || l.role != plain || l.changed() || l.has(compares)):
 			w := evidence - s.rest - statements*5
 			if l.role == problem || statements < 3 && s.rest < dropped {
 				w = essential - s.core - 20 - statements*10
+			}
+			if (l.isValue() || l.changed() && b.kind == named) && values < 2 {
+				w, values = essential-s.core-15, values+1
 			}
 			if s.rest < dropped {
 				r.raise(i, w)
@@ -145,7 +213,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 		case !told && l.role == plain && !l.has(wordless) && s.rest < dropped:
 			r.raise(i, essential-s.core-40)
 			told = true
-		case l.body[0] == '>' || strings.HasPrefix(l.body, ">   "):
+		case l.body[0] == '>':
 			r.raise(i, evidence-s.rest-40)
 		default:
 			r.raise(i, r.detailWorth(b, l)-s.rest-distance)
@@ -160,7 +228,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 // rankLeadIn keeps the lines just before a statement: the code that raised it, or a diff's context.
 func (r *ranking) rankLeadIn(b *block, at int, loss worth) {
 	for i, w := at-1, detail-80; i > b.first && i >= at-2; i, w = i-1, w-40 {
-		if l := &r.lines[i]; l.role == plain && !l.has(library|wordless) {
+		if l := &r.lines[i]; (l.role == plain || l.role == source && r.lines[at].body[0] == '>') && !l.has(library|wordless) {
 			r.raise(i, w-loss)
 		}
 	}
@@ -228,7 +296,7 @@ func (r *ranking) rankBefore(b *block, loss worth) {
 		case l.role == blank || l.has(wordless):
 			w -= fall / 4
 			continue
-		case l.inProject() && b.first-i <= 8:
+		case l.inProject() && l.role != advice && b.first-i <= 8:
 			r.raise(i, max(w, detail)-loss)
 		case l.role.routine() || l.has(library) || (r.common(l) || r.fromLogger(l)) && b.kind != relayed && b.cause != 0:
 		default:

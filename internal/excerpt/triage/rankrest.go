@@ -10,7 +10,7 @@ func (r *ranking) rankRest() {
 	for i := len(r.lines) - 1; i >= 0; i-- {
 		l := &r.lines[i]
 		switch {
-		case r.prints && r.printed(i), r.others && !l.role.routine() && l.role != blank && !l.has(muted|listed):
+		case r.whole && r.notNoise(i), r.others && !l.role.routine() && l.role != blank && !l.has(muted|listed):
 			r.raise(i, asked)
 		case l.has(muted) || l.role == blank || l.role.routine() || l.has(library|wordless) || r.recognised() && l.has(listed) || r.owner[i] == warned && r.best < warned:
 		case l.has(elsewhere):
@@ -32,9 +32,9 @@ func (r *ranking) reportsAfterPasses(i int) bool {
 }
 
 // rankData keeps both ends of whatever is not routine, for output that holds data and that the host
-// would cut.
-func (r *ranking) rankData() {
-	r.mixed = true
+// would cut. Unless it surely does, lines that are all alike are filler.
+func (r *ranking) rankData(surely bool) {
+	r.mixed, r.rows = true, surely
 	var data []int
 	for i := range r.lines {
 		if l := &r.lines[i]; !l.role.routine() || i < 5 {
@@ -50,8 +50,8 @@ func (r *ranking) rankData() {
 	}
 }
 
-// printed reports whether lines[i] may be something that the program under test printed.
-func (r *ranking) printed(i int) bool {
+// notNoise reports whether lines[i] says anything in a run of a few tests.
+func (r *ranking) notNoise(i int) bool {
 	switch l := &r.lines[i]; l.role {
 	case passed, started:
 		return r.roles[l.role] <= fewTests
@@ -76,7 +76,7 @@ func (r *ranking) lacksLocation() (lacks bool) {
 	return lacks
 }
 
-// allowance is the room, in bytes, for lines that are not needed.
+// allowance is the room, in characters, for lines that are not needed.
 func (r *ranking) allowance(used int) int {
 	room := min(int(r.size/16), 5000-used)
 	switch {
@@ -84,6 +84,8 @@ func (r *ranking) allowance(used int) int {
 		return int(r.size)
 	case r.mixed:
 		return previewBytes
+	case r.inJob() && r.best <= found: // the failing step is known, and so is why
+		return max(3500-used, 500)
 	case r.roles[stepFailed] > 0: // a whole CI job, in which any tool may have failed
 		return max(6000-used, 500)
 	case !r.recognised():

@@ -89,11 +89,11 @@ func TestMarksKeepValuesApart(t *testing.T) {
 
 func TestPicksAreOfferedRedactedAndShownLikeTheDigest(t *testing.T) {
 	output := "the vault handed over " + madeUpToken("a1") + " with password=" + gotValue + "\n" +
-		passes(100) + mismatch("TestA", madeUpToken("b2"), madeUpToken("a1"))
-	o := options("go test", 1)
+		passes(100) + strings.Replace(mismatch("TestA", madeUpToken("b2"), madeUpToken("a1")), "a_test.go:8: ", "", 1)
+	o := options("TOKEN="+madeUpToken("c3")+" go test", 1)
 	first := digest(t, output, o)
 	o.Picker = pickFunc(func(q excerpt.Question) ([]excerpt.Span, error) {
-		for _, l := range slices.Concat(q.Candidates...) {
+		for _, l := range append(slices.Concat(q.Candidates...), excerpt.Line{Text: q.Task}) {
 			if strings.Contains(l.Text, gotValue) || strings.Contains(l.Text, "ghp_") {
 				t.Errorf("the picker was offered %q", l.Text)
 			}

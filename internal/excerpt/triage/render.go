@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/excerpt"
 )
@@ -19,20 +20,23 @@ const (
 type page struct {
 	*log
 	numbered bool
-	shown    map[int]string // by index
-	used     int            // bytes, with the marks for gaps
-	gapBytes int            // the most that one such mark takes
-	capped   bool           // a needed line did not fit
+	shown    map[int]string  // by index
+	used     int             // characters, with the marks for gaps
+	gapBytes int             // the most that one such mark takes
+	spare    int             // how many more bytes than characters the host leaves room for
+	origins  map[string]bool // of the lines shown
+	capped   bool            // a needed line did not fit
+	tight    bool            // room is short, so rules and repeats get none
 }
 
-func newPage(g *log, numbered bool) *page {
-	p := &page{log: g, numbered: numbered, shown: map[int]string{}}
+func newPage(g *log, o Options) *page {
+	p := &page{log: g, numbered: o.Numbered, shown: map[int]string{}, origins: map[string]bool{}, spare: o.hostRoom() - o.limit()}
 	p.gapBytes = len(excerpt.Gap(excerpt.Span{First: g.total, Last: g.total + 1})) + 1
 	p.used = p.gapBytes
 	return p
 }
 
-// add shows lines[i] if the page then takes at most limit bytes.
+// add shows lines[i] if the page then takes at most limit characters.
 func (p *page) add(i, width, limit int) bool {
 	if _, ok := p.shown[i]; ok {
 		return true
@@ -45,18 +49,23 @@ func (p *page) add(i, width, limit int) bool {
 	if _, ok := p.shown[i+1]; ok && p.follows(i+1) {
 		cost -= p.gapBytes
 	}
-	if p.used+cost+min(len(l.text), width)/2 > limit { // spares the work of redacting
+	if p.used+cost+min(len(l.text), width)/4 > limit { // spares the work of redacting
 		return false
 	}
-	text := p.display(l, width, p.spared)
+	text := trimRules(p.display(l, width, p.spared), p.tight)
 	if p.numbered {
 		text = strconv.Itoa(l.number) + "\t" + text
 	}
-	if cost += len(text); p.used+cost > limit {
+	if !p.origins[l.origin] {
+		cost += len(l.origin)
+	}
+	free := min(p.spare, len(text)-utf8.RuneCountInString(text))
+	if cost += len(text) - free; p.used+cost > limit {
 		return false
 	}
-	p.shown[i] = text
+	p.shown[i], p.origins[l.origin] = text, true
 	p.used += cost
+	p.spare -= free
 	return true
 }
 
@@ -70,22 +79,23 @@ func (p *page) fill(r *ranking, limit, ample int) {
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(r.worths[b], r.worths[a]) })
-	said := map[string]int{}
+	said, alike := map[string]int{}, map[uint32]int{}
 	room, misses := limit, 0
 	for n, i := range order {
 		w, l := r.worths[i], &p.lines[i]
 		if w < needed && (n == 0 || r.worths[order[n-1]] >= needed) {
 			room, misses = min(limit, ample, p.used+r.allowance(p.used)), 0
 		}
-		if misses > 20 || r.redundant(i, said[l.body]) {
+		if misses > 20 || r.redundant(i, said[l.body]) || alike[l.shape] >= 3 && r.isFiller(i) || p.tight && r.dispensable(i, said[l.body]) {
 			continue
 		}
 		width := narrowLine
-		if w >= evidence-100 {
+		if w >= evidence-100 && (!p.tight || p.used < limit/2) {
 			width = wideLine
 		}
 		if p.add(i, width, room) || w >= evidence && p.add(i, narrowLine/2, room) {
 			said[l.body]++
+			alike[l.shape]++
 		} else {
 			misses++
 			p.capped = p.capped || w >= needed
@@ -98,12 +108,26 @@ func (p *page) fill(r *ranking, limit, ample int) {
 func (r *ranking) redundant(i, times int) bool {
 	l := &r.lines[i]
 	switch {
-	case times == 0 || r.prints || r.mixed:
+	case times == 0 || r.whole || r.mixed || l.has(printed) || l.role == stepFailed:
 		return false
 	case r.owner[i] == named && l.role != title && r.worths[i] >= evidence-100:
 		return l.has(located) && r.worths[i] < summary
 	}
 	return len(l.body) > 12 && (r.worths[i] < summary || l.has(located) || r.owner[i] == named)
+}
+
+// isFiller reports whether lines[i] is one of very many alike, and only near something that matters.
+func (r *ranking) isFiller(i int) bool {
+	l := &r.lines[i]
+	return !r.whole && !r.rows && !r.others && !l.has(printed|located) && (r.owner[i] > logged && r.worths[i] < summary || r.worths[i] < needed) &&
+		(l.role.routine() || l.role == plain && r.counts[l.shape] >= 30 && l.shape != l.lead)
+}
+
+// dispensable reports whether lines[i], whose text has been shown that many times, gives way at the cap.
+func (r *ranking) dispensable(i, times int) bool {
+	l := &r.lines[i]
+	repeat := times > 0 && l.role == plain || times > 2 && len(l.body) > 60
+	return !r.mixed && (l.has(wordless) && l.role != source && len(l.body) > 12 || repeat && !l.isValue() && !l.changed())
 }
 
 // bridge shows the lines of each gap whose mark would be about as long, or that is a short repeat
@@ -139,7 +163,7 @@ func (p *page) render(header string) (string, []excerpt.Span) {
 	var out strings.Builder
 	var spans []excerpt.Span
 	out.WriteString(header)
-	next := 1
+	next, named := 1, map[string]bool{}
 	gapTo := func(number int) {
 		if number > next {
 			out.WriteString(excerpt.Gap(excerpt.Span{First: next, Last: number - 1}) + "\n")
@@ -148,6 +172,10 @@ func (p *page) render(header string) (string, []excerpt.Span) {
 	for _, i := range p.indexes() {
 		number := p.lines[i].number
 		gapTo(number)
+		if origin := p.lines[i].origin; !named[origin] && !p.numbered {
+			named[origin] = true
+			out.WriteString(origin)
+		}
 		out.WriteString(p.shown[i] + "\n")
 		spans = append(spans, excerpt.Span{First: number, Last: number})
 		next = number + 1

@@ -13,7 +13,7 @@ func (s *scanner) role() role {
 		return source
 	case s.isFrame():
 		return frame
-	case s.tick:
+	case s.tick && (!s.has(tickLast) || !s.complains() && !s.has(compares)):
 		return passed
 	case s.isTally():
 		return tally
@@ -54,13 +54,21 @@ func (s *scanner) isTally() bool {
 
 // isPass knows a verdict by its capitals, or by its place at one end of the line.
 func (s *scanner) isPass() bool {
-	if s.has(compares) && s.first&compareWord != 0 || s.label != 0 && s.first == s.label {
+	if s.has(compares) && s.first&compareWord != 0 || s.label != 0 && s.first == s.label || s.complains() && s.first&passWord == 0 {
+		return false
+	}
+	if s.last&passWord != 0 && s.first&passWord == 0 && txt.IsDigit(byteAt(s.body, s.lastStart-2)) && s.level != noLevel { // "200 OK"
 		return false
 	}
 	if s.shouted&passWord != 0 && (s.first&passWord != 0 || s.last&passWord != 0 && !txt.IsDigit(byteAt(s.body, s.lastStart-2))) {
 		return true
 	}
 	return s.hasVerdict(passWord)
+}
+
+// complains reports whether the line began as a message of trouble, whatever it ends in.
+func (s *scanner) complains() bool {
+	return s.diagnoses() || s.label&errorWord != 0 || s.level == errorLevel || s.first&s.shouted&failWord != 0
 }
 
 func (s *scanner) isFailure() bool { return s.hasVerdict(failWord) }

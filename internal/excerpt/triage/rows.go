@@ -32,13 +32,13 @@ var rows = []row{
 	{title, "%) *"}, {title, "%)"}, {title, "Failure:"}, {title, "Failures:"}, {title, "Failure/Error:*"},
 	// C and C++
 	{started, "[ RUN      ] *"}, {passed, "[       OK ] *"}, {progress, "[----------]*"},
-	{passed, "%/% Test * Passed *"}, {title, "%/% Test *"}, {note, "In file included from *"},
+	{passed, "%/% Test * Passed *"}, {title, "%/% Test *"}, {note, "In file included from *"}, {advice, "from *:%,"},
 	{exited, "make: *Error %"}, {exited, "make[%]: *Error %"}, {progress, "make[%]: Entering *"}, {progress, "make[%]: Leaving *"},
 	{problem, "CMake Error*"}, {warning, "CMake Warning*"}, {exited, "ninja: build stopped*"},
 	// JVM
 	{note, "Caused by*"}, {problem, "Exception in thread *"}, {advice, "... % more"}, {problem, "*What went wrong:"},
 	{advice, "To see the full stack trace*"}, {advice, "Re-run Maven *"},
-	{advice, "> Run with --*"}, {tally, "BUILD *"},
+	{advice, "> Run with --*"}, {aside, "* STANDARD_OUT"}, {aside, "* STANDARD_ERROR"}, {tally, "BUILD *"},
 	// Swift
 	{passed, "Test Case * passed (*"}, {progress, "Test Case * started*"}, {title, "Test Case * failed (*"},
 	// TeX and ShellCheck
@@ -46,7 +46,8 @@ var rows = []row{
 	// Formatters that fail with a diff
 	{finding, "diff -*"}, {finding, "Diff in *"},
 	// CI
-	{step, "$ *"}, {step, "##[group]Run *"}, {stepPassed, `The command "*" exited with 0.`}, {stepFailed, `The command "*" exited with %*`},
+	{step, "$ *"}, {step, "##[group]Run *"}, {step, "Post job cleanup."}, {step, "Cleaning up orphan processes"}, {step, "##[section]*"},
+	{stepPassed, `The command "*" exited with 0.`}, {stepFailed, `The command "*" exited with %*`},
 	{stepFailed, "*Process completed with exit code %."}, {progress, "travis_*"}, {progress, "##[endgroup]"},
 	{progress, "Get:% *"}, {progress, "Hit:% *"}, {progress, "Ign:% *"}, {progress, "remote: *objects*"},
 }
@@ -59,6 +60,8 @@ type prefix struct {
 
 var prefixes = []prefix{
 	{errorLevel, "npm ERR!"}, {errorLevel, "npm error"}, {warnLevel, "npm WARN"}, {warnLevel, "npm warn"},
-	{infoLevel, "npm http"}, {infoLevel, "npm notice"}, {errorLevel, "##[error]"}, {errorLevel, "E"}, {errorLevel, "e:"}, {warnLevel, "w:"},
+	{infoLevel, "npm http"}, {infoLevel, "npm notice"}, {errorLevel, "##[error]"}, {warnLevel, "##[warning]"}, {infoLevel, "##[debug]"},
+	{infoLevel, "I% %:%:%.%"}, {warnLevel, "W% %:%:%.%"}, {errorLevel, "E% %:%:%.%"}, {errorLevel, "F% %:%:%.%"}, // klog
+	{errorLevel, "E"}, {errorLevel, "e:"}, {warnLevel, "w:"},
 	{noLevel, "#% %.%"}, {noLevel, "#"}, {noLevel, "==%=="}, {noLevel, "│"}, {noLevel, "[%]"},
 }

@@ -20,6 +20,7 @@ const (
 // a window around each sign of trouble, in bounded memory.
 type sampler struct {
 	vocabulary *vocabulary
+	margin     margin
 	quickScan  *quickScan     // nil until the head is full
 	troubles   templateCounts // of the lines that the quickScan pointed out
 	kept       []line         // analysed
@@ -40,6 +41,9 @@ func newSampler(size int64) *sampler {
 
 // add takes the next line, not yet analysed.
 func (s *sampler) add(l line) {
+	if s.head > 0 || s.margin.found {
+		s.margin.strip(&l)
+	}
 	if s.head > 0 {
 		s.head -= len(l.text) + lineOverhead
 		s.kept = append(s.kept, l)

@@ -129,6 +129,9 @@ func (s *scanner) symbol(i int) int {
 	}
 	switch s.body[i:end] {
 	case "✓", "✔", "√", "✅":
+		if !s.tick && (s.count > 0 || s.has(located)) {
+			s.traits |= tickLast
+		}
 		s.tick = s.tick || !s.cross
 	case "✗", "✘", "✕", "×", "✖", "❌", "⨯":
 		s.cross = s.cross || !s.tick && byteAt(s.body, i-1) == ' '
@@ -210,7 +213,9 @@ func (s *scanner) name(start, end int, hash uint32) {
 	default:
 		s.senses |= s.words[s.slot(hash)].sense & crashWord
 	}
-	labels := next == ':' && byteAt(s.body, end+1) != ':' || next == ')' || next == ' ' && (s.count == 0 && !s.has(located) || byteAt(s.body, end+1) == '[')
+	operand, _, _ := strings.Cut(s.body[min(end+1, len(s.body)):], " ") // a step of a build is followed by its file
+	labels := next == ':' && byteAt(s.body, end+1) != ':' || next == ')' ||
+		next == ' ' && (s.count == 0 && !s.has(located) && !strings.Contains(operand, "/") && !isFile(operand) || byteAt(s.body, end+1) == '[')
 	if meaning == 0 || !labels || strings.HasPrefix(word, "Test") {
 		s.placeholder()
 		return
@@ -248,8 +253,10 @@ func (s *scanner) meaningfulWord(start, end int, meaning sense, capitals bool) {
 		s.traits |= failing
 	}
 	s.senses |= meaning
-	if capitals && s.isLevel(end, meaning) {
-		s.level = meaning.level()
+	if capitals && s.isLevel(end, meaning) || s.level == noLevel && meaning.level() != noLevel && strings.HasSuffix(s.body[:start], "level=") {
+		if s.level = meaning.level(); meaning&fatalWord != 0 {
+			s.traits |= fatal
+		}
 		return
 	}
 	if capitals {

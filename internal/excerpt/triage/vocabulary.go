@@ -12,6 +12,7 @@ type sense uint32
 
 const (
 	errorWord    sense = 1 << iota // labels an error
+	fatalWord                      // labels one that ends the program
 	warnWord                       // labels a warning
 	noteWord                       // labels a remark on the message before
 	infoWord                       // is a low log level

@@ -5,8 +5,9 @@ var words = []struct {
 	sense sense
 	words string
 }{
-	{errorWord, "error err fatal panic critical severe exception " +
+	{errorWord, "error err severe exception " +
 		"fehler erreur errore erro fout błąd chyba hiba virhe fel feil fejl hata ошибка Ошибка помилка エラー 错误 錯誤 오류"},
+	{errorWord | fatalWord, "fatal panic critical crit emerg"},
 	{warnWord, "warning warn deprecated deprecation " +
 		"warnung avertissement attention aviso advertencia avviso attenzione waarschuwing ostrzeżenie varning uyarı предупреждение 警告 경고"},
 	{noteWord, "note help hint candidate anmerkung nota remarque замечание 備考 附注"},
