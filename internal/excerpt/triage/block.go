@@ -191,7 +191,7 @@ func (g *log) groupBlocks(blocks []block) {
 func (g *log) identify(b *block) {
 	add := func(l *line) {
 		b.cause = mix(b.cause+uint32(b.kind), hashText(l.message()))
-		b.family = mix(b.family+uint32(b.kind), l.shape)
+		b.family = mix(b.family+uint32(b.kind)+uint32(l.traits&library)<<8, l.shape) // a library's errors are no variations of the project's
 	}
 	if b.kind != named {
 		add(&g.lines[b.first])

@@ -13,11 +13,9 @@ const (
 	errorMark  = "##[error]"
 )
 
-// variations is how many failures of one template a job shows in full. Its other tools need room too.
+// variations is how many failures of one template a job shows in full, and twice as many if they
+// are tests with values of their own. Its other tools need room too.
 const variations = 5
-
-// inJob reports whether the log is of a failed job whose steps are marked beyond doubt.
-func (g *log) inJob() bool { return g.margins && g.roles[stepFailed] > 0 }
 
 // markPreambles mutes the script and the settings that GitHub Actions echoes before a step. A group
 // named "Run ..." that has none was opened by a script, inside its step.
@@ -39,8 +37,9 @@ func (g *log) markPreambles() {
 			continue
 		}
 		for j := range n {
-			rest[j].role = progress
-			rest[j].traits |= muted
+			if rest[j].traits |= muted; rest[j].role != blank {
+				rest[j].role = progress
+			}
 		}
 	}
 }
@@ -51,7 +50,7 @@ func (g *log) markLastErrors() {
 	var cancelled []*line
 	for i := range g.lines {
 		l := &g.lines[i]
-		if l.role == stepFailed || !strings.HasPrefix(l.text, errorMark) {
+		if l.role == stepFailed || l.role == blank || !strings.HasPrefix(l.text, errorMark) {
 			continue
 		}
 		next := i + 1

@@ -72,6 +72,10 @@ func TestAFatalLineAmongHealthyOnes(t *testing.T) {
 	}
 }
 
+func TestAServicesLogKeepsItsEnd(t *testing.T) {
+	wantAll(t, digest(t, repeat(900, "04:00:00.%[1]d INFO the kiln is still too hot"), options("docker logs web", 0)), ".898 INFO", ".900 INFO")
+}
+
 func TestWhatAFailedRunKeepsAndDrops(t *testing.T) {
 	const failing = "=== RUN   Test{i}\n    a_test.go:{i}: the {a} {b}: "
 	pytest := "____ test_load ____\n\n" + varied(30, "        # {a}\n        expected = {b}()") + ">       assert load()\nE       KeyError: 'a'\n\na.py:9: KeyError\n"
@@ -80,14 +84,14 @@ func TestWhatAFailedRunKeepsAndDrops(t *testing.T) {
 		keep, drop      []string
 	}{
 		"a message that ends in a tick": {
-			"cargo test", varied(200, "test {a}::t{i} ... ok") + "\n---- badge stdout ----\nthread 'badge' panicked at src/a.rs:4:1:\na cracked pot was marked ✅\n",
+			"cargo test", varied(200, "test {a}::t{i} ... ok") + "\n---- badge stdout ----\nthread 'badge' panicked at src/a.rs:4:1:\na cracked pot was marked ✅\n\ntest result: FAILED. 200 passed; 1 failed\n",
 			[]string{"a cracked pot"}, nil,
 		},
 		"or in OK": {
 			"go test", passes(100) + "=== RUN   TestB\n    b_test.go:4: one\n    b_test.go:5: status was not OK\n--- FAIL: TestB (0s)\n", []string{"not OK"}, nil,
 		},
 		"the cause that all share": {
-			"./ci.sh", varied(64, "❌ {a}/{b}.test.js output:\nrunner --runInBand {a}/{b}.test.js\nNo tests found, exiting with code 1\n"+
+			"./ci.sh", varied(64, "❌ {a}/{b}.test.js output:\nrunner --runInBand {a}/{b}.test.js\nNo tests found, exiting with code 1\nIn /p/test\n  812 files checked.\n{a}/{b}.test.js failed to pass within 2 retries\n"+
 				"Failed to load test output Error: ENOENT: no such file or directory, open '{a}/{b}.results.json'\n    at async run (/p/run.js:92:29)"),
 			[]string{"No tests found"}, nil,
 		},
@@ -100,14 +104,15 @@ func TestWhatAFailedRunKeepsAndDrops(t *testing.T) {
 			[]string{"panic: nil map", "last.go:7", "a_test.go:0: "}, nil,
 		},
 		"values under a terse message": {
-			"make test", passes(100) + varied(4, "a.cc:{i}: Failure\nExpected equality of these values:\n  f({i})\n    Which is: 7{i}"), []string{"Which is: 73"}, nil,
+			"make test", passes(100) + varied(8, "a.cc:{i}: Failure\nExpected equality of these values:\n  f({i})\n    Which is: 7{i}") + "[  FAILED  ] F.Positive (0 ms)\n" + passes(20), []string{"Which is: 73"}, nil,
 		},
 		"a diff after its legend": {
 			"npx vitest", varied(64, " FAIL  a.js > {a} {b}\nAssertionError: the {a} {b}\n\n- Expected\n+ Received\n\n@@ -5,11 +5,11 @@\n    {\n-     \"op\": {i},\n+     \"op\": -1,\n\n ❯ a.js:{i}:1\n"),
 			[]string{`"op": 0`, `"op": -1`}, nil,
 		},
+		"the names of tests":     {"npx tape", varied(64, "# the {a} {b}\nok {i} equal") + "not ok 65 equal\n", nil, []string{"# the glaze"}},
 		"quoted code":            {"pytest", passes(100) + pytest, []string{"KeyError: 'a'", "a.py:9"}, []string{"# wheel"}},
-		"a summary with a level": {"mvn test", varied(200, "\tat org.apache.{a}.{b}(A.java:{i})") + "[INFO] BUILD FAILURE\n[ERROR] Failed to resolve a\n" + varied(40, "\tat org.apache.{a}.{b}(B.java:{i})"), []string{"BUILD FAILURE"}, nil},
+		"a summary with a level": {"mvn test", varied(200, "\tat org.apache.{a}.{b}(A.java:{i})") + "[INFO] BUILD FAILURE\n" + varied(20, "[INFO] {a} {b}") + "[ERROR] Failed to resolve a\n" + varied(200, "\tat org.apache.{a}.{b}(B.java:{i})"), []string{"BUILD FAILURE"}, nil},
 		"one rare line": {
 			"./migrate.sh", varied(300, "progress: unit {i} of 600 done") + "the importer declined shard 7\n" + varied(200, "progress: unit {i} of 600 done"),
 			[]string{"declined shard 7"}, []string{"unit 50 of", "unit 180 of"},
@@ -157,10 +162,11 @@ func TestJobs(t *testing.T) {
 	setUp := step("make deps", varied(900, "warning: the {a} {b} an old peer")+"error: a mirror is down\n")
 	cleanUp := "Post job cleanup.\nfatal: no submodule\n[command]/usr/bin/git config safe.directory\nCleaning up orphan processes\n"
 	for name, c := range map[string]struct{ steps, keep string }{
-		"a step that exits":       {step("make style", "checking\nerror: these need formatting:\nsrc/timer.js\n"+exit), "Run make style\n[… 908-912]\nerror: these need formatting:\nsrc/timer.js\n" + exit},
-		"an action that fails":    {step("a/bake@v1", "one\ntwo\nERROR: no stage\n##[error]bake gave up\n"), "ERROR: no stage\n##[error]bake gave up\n"},
-		"a group inside a step":   {step("./ci", "a.c:1:1: error: no kiln\n##[group]Run the rest\none\ntwo\nthree\n##[endgroup]\n"+exit), "no kiln"},
-		"a step that only checks": {step("make", "a.c:1:1: error: no kiln\nstopping\n") + step("exit 2", exit), "no kiln"},
+		"a step that exits":        {step("make style", "checking\nerror: these need formatting:\nsrc/timer.js\n"+exit), "Run make style\n[… 908-912]\nerror: these need formatting:\nsrc/timer.js\n" + exit},
+		"an action that fails":     {step("a/bake@v1", "one\ntwo\nERROR: no stage\n##[error]bake gave up\n"), "ERROR: no stage\n##[error]bake gave up\n"},
+		"errors after a library's": {step("tsc", varied(30, "node_modules/a.ts:{i}:1 - error TS1: no member '{a}{b}'")+"src/a.ts:1:1 - error TS1: no member 'x'\n"+varied(9, "{a} {b}")+exit), "src/a.ts"},
+		"a group inside a step":    {step("./ci", "a.c:1:1: error: no kiln\n##[group]Run the rest\none\ntwo\nthree\n##[endgroup]\n"+exit), "no kiln"},
+		"a step that only checks":  {step("make", "a.c:1:1: error: no kiln\nstopping\n") + step("exit 2", exit), "no kiln"},
 	} {
 		raw := prefixed("2031-02-03T04:00:00.1234567Z ", setUp+c.steps+cleanUp)
 		for command, output := range map[string]string{"./ci.sh": "\uFEFF" + raw, "gh run view 1 --log": prefixed("build (1.2)\tUNKNOWN STEP\t", raw)} {

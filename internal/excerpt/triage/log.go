@@ -15,7 +15,7 @@ type log struct {
 	total   int // lines in the output
 	size    int64
 	ends    bool // only the two ends were read
-	margins bool // see [margin]
+	margins bool // it is a CI job's: see [margin]
 	counts  templateCounts
 	roles   [source + 1]int
 	levels  int // lines with a log level

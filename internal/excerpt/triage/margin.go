@@ -1,6 +1,13 @@
 package triage
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/secrets"
+)
+
+// marginLines is how soon a margin must start. A time in that form further on is a program's own.
+const marginLines = 100
 
 // A margin takes off what a CI service puts before every line: its time and, from `gh run view`,
 // "job<TAB>step<TAB>" before that. What is left is the log as the tools wrote it.
@@ -17,7 +24,7 @@ func (m *margin) strip(l *line) {
 		if _, rest, ok := strings.Cut(text, "\t"); ok {
 			if _, rest, ok = strings.Cut(rest, "\t"); ok && stampLength(rest) > 0 && len(text)-len(rest) <= narrowLine {
 				m.names, text = strings.Clone(text[:len(text)-len(rest)]), rest
-				m.origin = Clean(strings.ToValidUTF8(m.names, "\uFFFD")) + "[…] "
+				m.origin = secrets.Redact(Clean(m.names)) + "[…] "
 			}
 		}
 	}

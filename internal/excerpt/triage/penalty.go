@@ -70,7 +70,7 @@ func (r *ranking) penaltyOf(b *block) penalty {
 		return penalty{dropped, dropped, dropped}
 	case b.cause == 0 && b.sameFamily >= 3 && r.titles[0] > 8 && r.titles[1]*2 >= r.titles[0]: // a list of names shown elsewhere
 		return penalty{loss + 510 + nth, dropped, dropped}
-	case r.inJob() && nth > variations && (b.cause == 0 || b.sameCause == 0 || b.causeTotal <= 4):
+	case r.margins && nth > variations && (b.kind != named || b.cause == 0 || nth > 2*variations) && (b.cause == 0 || b.sameCause == 0 || b.causeTotal <= 4):
 		return penalty{loss + 400 + nth*6, loss + 400 + nth*6, dropped}
 	case b.cause == 0:
 		return penalty{loss + 100 + nth, loss + 100 + nth*5, loss + nth*20}

@@ -46,8 +46,8 @@ func (l *line) prefixLength(s string, v *vocabulary) int {
 			return n
 		}
 	}
-	if n, level := levelLength(s, v); n > 0 && l.level == noLevel {
-		if l.level = level; v.senseOf(strings.Trim(s[strings.LastIndexByte(strings.TrimRight(s[:n], " ]"), ' ')+1:n], "[]: \t"))&fatalWord != 0 {
+	if n, word := levelLength(s, v); n > 0 && l.level == noLevel {
+		if l.level = word.level(); word&fatalWord != 0 {
 			l.traits |= fatal
 		}
 		return n
@@ -92,14 +92,14 @@ func syslogLength(s string) int {
 	return 0
 }
 
-// levelLength is the length of a leading log level: "[error]", "WARN", "[main] INFO", "ERROR:app:".
+// levelLength gives the length and the sense of a leading log level: "[error]", "WARN", "[main] INFO", "ERROR:app:".
 // "ERROR: text" is no level, as tools state their own failures that way.
-func levelLength(s string, v *vocabulary) (int, level) {
+func levelLength(s string, v *vocabulary) (int, sense) {
 	start := 0
 	if s[0] == '[' {
 		if end := strings.IndexByte(s[:min(len(s), 40)], ']'); end > 0 {
-			if level := v.senseOf(strings.TrimSpace(s[1:end])).level(); level != noLevel {
-				return end + 1, level
+			if word := v.senseOf(strings.TrimSpace(s[1:end])); word.level() != noLevel {
+				return end + 1, word
 			}
 			start = min(end+2, len(s))
 		}
@@ -109,13 +109,14 @@ func levelLength(s string, v *vocabulary) (int, level) {
 		end++
 	}
 	if end-start < 4 {
-		return 0, noLevel
+		return 0, 0
 	}
-	level := v.senseOf(s[start:end]).level()
+	word := v.senseOf(s[start:end])
+	level := word.level()
 	if next := byteAt(s, end); level != noLevel && (next == ' ' || next == '\t' || next == ':' && (level == infoLevel || byteAt(s, end+1) != ' ')) {
-		return min(end+1, len(s)), level
+		return min(end+1, len(s)), word
 	}
-	return 0, noLevel
+	return 0, 0
 }
 
 // originLength is the length of a prefix that says whose line this is: "web-1  |" from Compose or

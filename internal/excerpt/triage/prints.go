@@ -79,6 +79,8 @@ func (r *ranking) strays(i int) bool {
 	switch {
 	case r.owner[i] <= relayed || r.owner[i] == warned && !logger || l.has(listed|library) || isBanner(l.body) || l.text[0] == '>':
 		return false
+	case mark == "#" && i+1 < len(r.lines) && (r.lines[i+1].role == passed || r.lines[i+1].role == title): // TAP names a test so
+		return false
 	case i > r.lastPass && r.roles[passed] > fewTests || l.level != noLevel && !logger:
 		return false
 	case l.role == progress:

@@ -98,7 +98,7 @@ func TestAnyMixtureOfLogsIsDigestedFaithfully(t *testing.T) {
 
 // Pieces of the tables, shuffled, reach corners that neither real logs nor random bytes do.
 func TestAnySoupOfMarksIsDigestedFaithfully(t *testing.T) {
-	pieces := strings.Split("\n|\n|\n|\n|\n|\n| |  |\t|\r|:|1|0|a.go|/|(|)|[|]|\"|'|>|-|+|^|#|%|.|...|×|✓|\xe2|\x1b[31m|12:00:00|{\"Output\":\"|\"}|--> |at |line |error|FAIL|ok|INFO|tests|expected", "|")
+	pieces := strings.Split("\n|\n|\n|\n|\n|\n| |  |\t|\r|:|1|0|a.go|/|(|)|[|]|\"|'|>|-|+|^|#|%|.|...|×|✓|\xe2|\x1b[31m|12:00:00|{\"Output\":\"|\"}|--> |at |line |error|FAIL|ok|INFO|tests|expected|\n##[error]|\nshell: |\n>   |\n2031-02-03T04:00:00.1234567Z |\na\tb\t2031-02-03T04:00:00.1234567Z ", "|")
 	for _, r := range rows {
 		pieces = append(pieces, "\n"+strings.NewReplacer("*", "x", "%", "7").Replace(r.pattern))
 	}

@@ -144,6 +144,9 @@ func (r *ranking) rankTallies() {
 	}
 }
 
+// latest reports whether lines[i] says what a service is doing now.
+func (r *ranking) latest(i int) bool { return r.fetched && !r.margins && i >= r.end-3 }
+
 // rankEnd keeps the last lines, and more of them the less is known.
 func (r *ranking) rankEnd() {
 	w, fall := detail-50, worth(35)
@@ -157,7 +160,7 @@ func (r *ranking) rankEnd() {
 			continue
 		}
 		switch {
-		case last:
+		case last || r.latest(i):
 			r.raise(i, summary)
 		case r.recognised() && (l.role.routine() || l.has(muted|library|listed) || r.common(l) || r.owner[i] == warned):
 			w -= fall
@@ -170,7 +173,7 @@ func (r *ranking) rankEnd() {
 			w -= 4 * fall
 		}
 	}
-	if n := len(r.lines); n > 0 && !(r.margins && r.lines[n-1].has(elsewhere)) {
+	if n := len(r.lines); n > 0 && (!r.margins || !r.lines[n-1].has(elsewhere)) {
 		r.raise(n-1, needed)
 	}
 }

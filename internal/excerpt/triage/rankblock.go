@@ -181,7 +181,7 @@ func (r *ranking) rankBody(b *block, s penalty) {
 			r.raise(i, essential-s.head)
 		case repeated && !l.changed() && len(l.body) > 30:
 			r.worths[i] = min(r.worths[i], filler)
-		case r.inJob() && (l.role == problem || l.level == errorLevel && b.kind != named) && alike.add(l.shape) > variations:
+		case r.margins && (l.role == problem || l.level == errorLevel && b.kind != named) && alike.add(l.shape) > variations:
 			r.worths[i] = min(r.worths[i], optional)
 		case l.role.routine() || r.fromLogger(l) && l.level != errorLevel:
 			if l.indent > head.indent || !r.recognised() {

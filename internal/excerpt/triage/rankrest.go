@@ -84,7 +84,7 @@ func (r *ranking) allowance(used int) int {
 		return int(r.size)
 	case r.mixed:
 		return previewBytes
-	case r.inJob() && r.best <= found: // the failing step is known, and so is why
+	case r.roles[stepFailed] > 0 && r.margins && r.best <= found: // the failing step is known, and so is why
 		return max(3500-used, 500)
 	case r.roles[stepFailed] > 0: // a whole CI job, in which any tool may have failed
 		return max(6000-used, 500)

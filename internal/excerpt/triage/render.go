@@ -108,7 +108,7 @@ func (p *page) fill(r *ranking, limit, ample int) {
 func (r *ranking) redundant(i, times int) bool {
 	l := &r.lines[i]
 	switch {
-	case times == 0 || r.whole || r.mixed || l.has(printed) || l.role == stepFailed:
+	case times == 0 || r.whole || r.mixed || l.has(printed) || l.role == stepFailed || r.latest(i):
 		return false
 	case r.owner[i] == named && l.role != title && r.worths[i] >= evidence-100:
 		return l.has(located) && r.worths[i] < summary

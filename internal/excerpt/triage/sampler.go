@@ -41,7 +41,7 @@ func newSampler(size int64) *sampler {
 
 // add takes the next line, not yet analysed.
 func (s *sampler) add(l line) {
-	if s.head > 0 || s.margin.found {
+	if l.number <= marginLines || s.margin.found {
 		s.margin.strip(&l)
 	}
 	if s.head > 0 {
