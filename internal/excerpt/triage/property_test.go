@@ -18,7 +18,7 @@ import (
 var (
 	gapMark    = regexp.MustCompile(`^\[… (\d+)(?:-(\d+))?\]$`)
 	inlineMark = regexp.MustCompile(` ?\[(?:…|redacted)[^\]]*\] ?|\x{fffd}`)
-	unprinted  = regexp.MustCompile(`\x1b(?:\[[ -?]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[()][0-9AB]|[=>78M])|[\x00-\x08\x0b-\x1f\x7f]`)
+	unprinted  = regexp.MustCompile(`\x1b(?:\[[ -?]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[()][0-9AB]|[=>78M])|\^\[(?:\[[0-9;?]*[mK]|\[[0-9;?]+[A-Za-z]|\(B)|[\x00-\x08\x0b-\x1f\x7f]`)
 )
 
 type failer interface {
@@ -35,7 +35,7 @@ func checkFaithful(t failer, output string, r Result, o Options) {
 	if !strings.HasPrefix(shown[0], excerpt.Header) || !utf8.ValidString(r.Text) || r.Lines != len(source) {
 		t.Fatalf("bad header, encoding or count (%d of %d):\n%s", r.Lines, len(source), r.Text)
 	}
-	if len(r.Text) > o.Policy.MaxChars || o.Status != 0 && len(r.Text) > o.Host.Failure.Whole {
+	if utf8.RuneCountInString(r.Text) > o.Policy.MaxChars || o.Status != 0 && len(r.Text) > o.Host.Failure.Whole {
 		t.Fatalf("%d bytes with a cap of %d", len(r.Text), o.Policy.MaxChars)
 	}
 	next := 1
@@ -98,7 +98,7 @@ func TestAnyMixtureOfLogsIsDigestedFaithfully(t *testing.T) {
 
 // Pieces of the tables, shuffled, reach corners that neither real logs nor random bytes do.
 func TestAnySoupOfMarksIsDigestedFaithfully(t *testing.T) {
-	pieces := strings.Split("\n|\n|\n|\n|\n|\n| |  |\t|\r|:|1|0|a.go|/|(|)|[|]|\"|'|>|-|+|^|#|%|.|...|×|✓|\xe2|\x1b[31m|12:00:00|{\"Output\":\"|\"}|--> |at |line |error|FAIL|ok|INFO|tests|expected", "|")
+	pieces := strings.Split("\n|\n|\n|\n|\n|\n| |  |\t|\r|:|1|0|a.go|/|(|)|[|]|\"|'|>|-|+|^|#|%|.|...|×|✓|\xe2|\x1b[31m|12:00:00|{\"Output\":\"|\"}|--> |at |line |error|FAIL|ok|INFO|tests|expected|\n##[error]|\nshell: |\n>   |\n2031-02-03T04:00:00.1234567Z |\na\tb\t2031-02-03T04:00:00.1234567Z ", "|")
 	for _, r := range rows {
 		pieces = append(pieces, "\n"+strings.NewReplacer("*", "x", "%", "7").Replace(r.pattern))
 	}
@@ -109,7 +109,7 @@ func TestAnySoupOfMarksIsDigestedFaithfully(t *testing.T) {
 			output.WriteString(pieces[random.IntN(1+random.IntN(len(pieces)))])
 		}
 		o := options([]string{"make", "./job", "pytest -s --cov"}[n%3], n%2)
-		o.Force, o.Policy.MinLines = n%5 > 1, 0
+		o.Force, o.Policy.MinLines, o.Policy.MinChars = n%5 > 1, 0, 0
 		if r := digest(t, output.String(), o); r.Text != "" {
 			checkFaithful(t, output.String(), r, o)
 		}
