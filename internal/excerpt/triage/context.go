@@ -47,8 +47,8 @@ func (g *log) attribute() {
 	}
 }
 
-// doubtTicks takes a line that ends in a tick for a message, unless other verdicts stand near it.
-func (g *log) doubtTicks() {
+// checkTicks takes a line that ends in a tick for a message, unless other verdicts stand near it.
+func (g *log) checkTicks() {
 	for i := range g.lines {
 		isVerdict := func(near line) bool { return near.role == passed && near.number != g.lines[i].number }
 		if l := &g.lines[i]; l.role == passed && l.has(tickLast) && !l.has(known) && !slices.ContainsFunc(g.lines[max(0, i-2):min(i+3, len(g.lines))], isVerdict) {

@@ -63,8 +63,7 @@ func (p *page) candidates(r *ranking) [][]excerpt.Line {
 	return candidates
 }
 
-// task gives the command and the digest so far, its weightiest lines first: a Picker that is short of
-// time cuts the end.
+// task gives the command and the digest so far, its weightiest lines first.
 func (p *page) task(r *ranking, command string) string {
 	task := pickTask
 	if command != "" {

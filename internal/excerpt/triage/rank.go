@@ -54,7 +54,7 @@ type request struct {
 func rank(g *log, req request) *ranking {
 	g.markPreambles()
 	g.markLastErrors()
-	g.doubtTicks()
+	g.checkTicks()
 	g.attribute()
 	g.markLists()
 	g.markBullets()
