@@ -1,6 +1,13 @@
 version: 2
 project_name: spillway
 
+before:
+  hooks:
+    - >-
+      sh -ec 'mkdir -p completions; for program in spillway-hook spillway-mcp; do
+      for shell in bash zsh fish; do go run ./cmd/$program completion $shell >completions/$program.$shell; done;
+      go run ./cmd/$program completion powershell >completions/$program.ps1; done'
+
 builds:
   - &program
     id: spillway-hook
@@ -22,7 +29,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, spillway.toml.example, docs/*]
+    files: [LICENSE, README.md, spillway.toml.example, docs/*, completions/*]
 
 checksum:
   name_template: checksums.txt

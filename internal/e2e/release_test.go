@@ -50,6 +50,9 @@ func TestFromAnArchive(t *testing.T) {
 		tar -xzf dist/spillway_0.9.9*_OS_ARCH.tar.gz -C "$GOBIN"`))
 	has(t, c.Read(filepath.Join(c.Bin, "LICENSE")), "Apache")
 	for _, program := range []string{"spillway-hook", "spillway-mcp"} {
+		for _, shell := range []string{"bash", "zsh", "fish", "ps1"} {
+			has(t, c.Read(filepath.Join(c.Bin, "completions", program+"."+shell)), " completion for "+program)
+		}
 		if f, err := elf.Open(filepath.Join(c.Bin, program)); err == nil {
 			if libraries, _ := f.ImportedLibraries(); len(libraries) > 0 {
 				t.Errorf("%s is not static: it needs %v", program, libraries)
