@@ -95,6 +95,8 @@ func syntaxProblem(path string, data []byte, err error) Problem {
 		p.Message = "has a no-break space, as text copied from a page can; use a plain one"
 	case strings.HasPrefix(line, "```"):
 		p.Message = "has a Markdown code fence; remove the lines of backticks"
+	case hasBareSize(line):
+		p.Message = `has a value with a unit; put it in quotes, as in "32KB" or "30m"`
 	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
 		p.Message += "; write a path with backslashes in single quotes"
 	}

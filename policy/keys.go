@@ -36,20 +36,20 @@ func (p *Policy) keys() []key {
 		{"hooks.handover", onlyFalse, boolean{&p.Hooks.Handover}, ""},
 		{"bash.enabled", onlyFalse, boolean{&p.Bash.Enabled}, ""},
 		{"bash.min_lines", anywhere, integer{&p.Bash.MinLines, 1, most}, ""},
-		{"bash.min_chars", anywhere, integer{&p.Bash.MinChars, 0, most}, ""},
-		{"bash.max_chars", anywhere, integer{&p.Bash.MaxChars, 1000, 29_000}, ""},
+		{"bash.min_chars", anywhere, size{integer{&p.Bash.MinChars, 0, most}, 1}, ""},
+		{"bash.max_chars", anywhere, size{integer{&p.Bash.MaxChars, 1000, 29_000}, 1}, ""},
 		{"bash.always", anywhere, list{&p.Bash.Always, nil}, ""},
 		{"bash.never", anywhere, list{&p.Bash.Never, nil}, ""},
 
 		{"read.enabled", onlyFalse, boolean{&p.Read.Enabled}, ""},
-		{"read.min_bytes", anywhere, integer{&p.Read.MinBytes, 1024, most}, ""},
+		{"read.min_bytes", anywhere, size{integer{&p.Read.MinBytes, 1024, most}, 1}, ""},
 		{"read.max_percent", anywhere, integer{&p.Read.MaxPercent, 5, 90}, ""},
 		{"read.always", anywhere, list{&p.Read.Always, checkGlob}, ""},
 		{"read.never", anywhere, list{&p.Read.Never, checkGlob}, ""},
 		{"read.exempt_agents", anywhere, list{&p.Read.ExemptAgents, nil}, ""},
 
 		{"saved.max_age", userOnly, duration{&p.Saved.MaxAge, time.Minute, 0}, ""},
-		{"saved.max_megabytes", userOnly, integer{&p.Saved.MaxMegabytes, 1, most}, ""},
+		{"saved.max_megabytes", userOnly, size{integer{&p.Saved.MaxMegabytes, 1, most}, 1 << 20}, ""},
 
 		{"local.enabled", onlyFalse, boolean{&p.Local.Enabled}, ""},
 		{"local.base_url", userOnly, text{&p.Local.BaseURL, checkURL}, "LOCAL_LLM_BASE_URL"},
@@ -68,7 +68,7 @@ func (p *Policy) keys() []key {
 		{"mcp.allow_commands", userOnly, list{&p.MCP.AllowCommands, nil}, ""},
 		{"mcp.allow_any_command", onlyFalse, boolean{&p.MCP.AllowAnyCommand}, "AGY_ALLOW_ARBITRARY_TRIAGE_CMD"},
 		{"mcp.allow_unsandboxed", onlyFalse, boolean{&p.MCP.AllowUnsandboxed}, ""},
-		{"mcp.max_result_chars", anywhere, integer{&p.MCP.MaxResultChars, 1000, 50_000}, ""},
+		{"mcp.max_result_chars", anywhere, size{integer{&p.MCP.MaxResultChars, 1000, 50_000}, 1}, ""},
 		{"mcp.max_repairs", anywhere, integer{&p.MCP.MaxRepairs, 0, 10}, ""},
 
 		{"cloud.enabled", onlyFalse, boolean{&p.Cloud.Enabled}, ""},

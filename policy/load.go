@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"strings"
 )
@@ -22,6 +23,8 @@ type Loaded struct {
 	Project  string // the project's folder
 	// StateDir is the folder of the ledger and other lasting state, or "" with no home folder.
 	StateDir string
+	// Paused is the folder, at or above the project, in which the user has paused the hooks, or "".
+	Paused string
 	// Getenv is the source's, less what the project may not decide, such as where the user's
 	// folders are. Use it for any variable that names a server, a program or a folder.
 	Getenv  func(string) string
@@ -70,6 +73,7 @@ func Load(src Source) Loaded {
 		l.readFile(file, false)
 	}
 	cloudIsSound = l.readEnv(src.Getenv, shared) && cloudIsSound
+	l.readPause()
 	if !cloudIsSound {
 		// What could not be read may have been a limit on what leaves the machine.
 		l.Cloud.Enabled, l.Cloud.Spillover = false, false
@@ -79,10 +83,13 @@ func Load(src Source) Loaded {
 	return l
 }
 
-// Settings lists every key. The API key's value is masked.
+// Settings lists every key. The API key, and a password in the server's URL, are masked.
 func (l Loaded) Settings() []Setting {
 	if l.Local.APIKey != "" {
 		l.Local.APIKey = "(set)"
+	}
+	if u, err := url.Parse(l.Local.BaseURL); err == nil && u.User != nil {
+		l.Local.BaseURL = u.Redacted()
 	}
 	var settings []Setting
 	for _, k := range l.keys() {
@@ -93,6 +100,25 @@ func (l Loaded) Settings() []Setting {
 		settings = append(settings, Setting{k.name, k.value.literal(), origin, k.variable()})
 	}
 	return settings
+}
+
+// Setting returns one of Settings, or one tier of a table.
+func (l Loaded) Setting(name string) (Setting, error) {
+	if _, err := blankValue(name); err != nil {
+		return Setting{}, err
+	}
+	keys := l.keys()
+	for i, s := range l.Settings() {
+		if s.Key == name {
+			return s, nil
+		}
+		if tier, ok := strings.CutPrefix(name, s.Key+"."); ok {
+			if cell, ok := keys[i].value.(tiers).tier(tier); ok {
+				return Setting{Key: name, Value: cell.literal(), Origin: s.Origin}, nil
+			}
+		}
+	}
+	return Setting{}, fmt.Errorf("%s is not set", name)
 }
 
 // apply gives a key its value through assign, unless the layer may not. It returns the problem, if

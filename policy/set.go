@@ -28,10 +28,20 @@ func Set(path, key, value string) error {
 // The value is written as in a variable: a list is "a, b" or a TOML array. One tier of a table is
 // named like "cloud.weights.flash-low".
 func Edit(file []byte, key, value string) ([]byte, error) {
-	literal, err := toLiteral(key, value)
+	v, err := blankValue(key)
 	if err != nil {
 		return nil, err
 	}
+	if err := v.parse(value); err != nil {
+		return nil, fmt.Errorf("%s %w", key, err)
+	}
+	return rewrite(file, key, true, func(text, newline string) string { return assign(text, key, v.literal(), newline) })
+}
+
+var errInline = errors.New("is part of a table written in a form that cannot be edited; change it by hand")
+
+// rewrite changes the text of a file, and checks that key then is or is not defined.
+func rewrite(file []byte, key string, defined bool, change func(text, newline string) string) ([]byte, error) {
 	data := txt.Decode(file)
 	var doc map[string]toml.Primitive
 	if _, err := toml.Decode(withoutComments(data), &doc); err != nil {
@@ -42,11 +52,12 @@ func Edit(file []byte, key, value string) ([]byte, error) {
 	if strings.Contains(string(data), "\r\n") {
 		newline = "\r\n"
 	}
-	text := assign(string(data), key, literal, newline)
-	if md, err := toml.Decode(withoutComments([]byte(text)), &doc); err != nil || !md.IsDefined(strings.Split(key, ".")...) {
-		return nil, fmt.Errorf("%s is part of a table written in a form that cannot be edited; change it by hand", key)
+	text := change(string(data), newline)
+	if md, err := toml.Decode(withoutComments([]byte(text)), &doc); err != nil || md.IsDefined(strings.Split(key, ".")...) != defined {
+		return nil, fmt.Errorf("%s %w", key, errInline)
 	}
-	if file, err = txt.Rewrite(file, []byte(text)); err != nil {
+	file, err := txt.Rewrite(file, []byte(text))
+	if err != nil {
 		return nil, fmt.Errorf("the file %w", err)
 	}
 	return file, nil
@@ -59,22 +70,20 @@ func ProjectMay(key, value string) bool {
 	return ok && k.value.parse(value) == nil && k.trusts()
 }
 
-func toLiteral(name, s string) (string, error) {
+// blankValue returns a value of the kind that a key, or one tier of a table, holds.
+func blankValue(name string) (value, error) {
 	p := Default()
-	k, ok := find(p.keys(), name)
-	if dot := strings.LastIndexByte(name, '.'); !ok && dot > 0 {
+	if k, ok := find(p.keys(), name); ok {
+		return k.value, nil
+	}
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
 		parent, _ := find(p.keys(), name[:dot])
-		if t, isTable := parent.value.(interface{ blank() value }); isTable {
-			k.value, ok = t.blank(), true
+		if t, isTable := parent.value.(tiers); isTable {
+			cell, _ := t.tier(name[dot+1:])
+			return cell, nil
 		}
 	}
-	if !ok {
-		return "", unknownKey(p.keys(), name)
-	}
-	if err := k.value.parse(s); err != nil {
-		return "", fmt.Errorf("%s %w", name, err)
-	}
-	return k.value.literal(), nil
+	return nil, unknownKey(p.keys(), name)
 }
 
 func assign(text, key, literal, newline string) string {
@@ -105,7 +114,13 @@ func assign(text, key, literal, newline string) string {
 // replaceValue rewrites one statement. Comments inside a list of several lines move above it.
 func replaceValue(statement, literal, newline string) string {
 	name, _, _ := strings.Cut(statement, "=")
-	var above, before, last string
+	above, last := comments(statement, newline)
+	return above + name + "= " + literal + last + newline
+}
+
+// comments returns the comment that ends a statement, and a line for each one before it.
+func comments(statement, newline string) (above, last string) {
+	var before string
 	for line := range strings.Lines(statement) {
 		if last != "" {
 			above += strings.TrimSpace(last) + newline
@@ -113,7 +128,7 @@ func replaceValue(statement, literal, newline string) string {
 		last = comment(before, strings.TrimRight(line, "\r\n"))
 		before += line
 	}
-	return above + name + "= " + literal + last + newline
+	return above, last
 }
 
 // comment returns the comment that ends line, with the space before it.

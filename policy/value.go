@@ -247,8 +247,16 @@ func (v table[T]) literal() string {
 	return "{ " + strings.Join(cells, ", ") + " }"
 }
 
-// blank returns a value of the kind that one tier holds.
-func (v table[T]) blank() value { return v.cell(new(T)) }
+// tiers is a table of any kind.
+type tiers interface {
+	// tier returns a copy of one tier's value, which is blank if the table has none.
+	tier(name string) (value, bool)
+}
+
+func (v table[T]) tier(name string) (value, bool) {
+	t, ok := v.field[name]
+	return v.cell(&t), ok
+}
 
 func decodeTable(md *toml.MetaData, raw toml.Primitive) (map[string]toml.Primitive, bool) {
 	var cells map[string]toml.Primitive

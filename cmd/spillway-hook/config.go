@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -18,10 +19,10 @@ func (w world) configCommand() *cobra.Command {
 		Short:   "Show, check or change the policy",
 		Example: "spillway-hook config set bash.never 'terraform plan, make docs'\nspillway-hook config check",
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("config takes show, check, or set KEY VALUE; see spillway-hook config --help")
+			return errors.New("config takes show, check, get KEY, set KEY VALUE or unset KEY; see spillway-hook config --help")
 		},
 	}
-	scope := c.PersistentFlags().String("scope", "user", "the `file` that set changes: user or project")
+	scope := c.PersistentFlags().String("scope", "user", "the `file` that set and unset change: user or project")
 	cli.Choices(c, "scope", "user", "project")
 	c.AddCommand(&cobra.Command{
 		Use: "show", Short: "Print each value and where it came from", Args: cobra.NoArgs,
@@ -30,9 +31,15 @@ func (w world) configCommand() *cobra.Command {
 		Use: "check", Short: "Report mistakes and what was ignored", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return checkConfig(w) },
 	}, &cobra.Command{
-		Use: "set KEY VALUE", Short: "Change one key and keep the file's comments", Long: `A list is "a, b" or a TOML array.`,
+		Use: "set KEY VALUE", Short: "Change one key and keep the file's comments", Long: `A list is "a, b" or a TOML array. A size may have a unit, as in 32KB.`,
 		Args: cobra.ExactArgs(2), ValidArgsFunction: w.completeKey,
 		RunE: func(_ *cobra.Command, operands []string) error { return setConfig(w, *scope, operands[0], operands[1]) },
+	}, &cobra.Command{
+		Use: "get KEY", Short: "Print the value that one key has here", Args: cobra.ExactArgs(1), ValidArgsFunction: w.completeKey,
+		RunE: func(_ *cobra.Command, operands []string) error { return getConfig(w, operands[0]) },
+	}, &cobra.Command{
+		Use: "unset KEY", Short: "Remove one key and keep the file's comments", Args: cobra.ExactArgs(1), ValidArgsFunction: w.completeKey,
+		RunE: func(_ *cobra.Command, operands []string) error { return unsetConfig(w, *scope, operands[0]) },
 	})
 	return c
 }
@@ -49,6 +56,9 @@ func (w world) completeKey(_ *cobra.Command, before []string, _ string) (keys []
 func showConfig(w world) error {
 	const widest = 48 // a longer setting stays out of the columns, so that it does not widen them all
 	loaded := w.policy()
+	if loaded.Paused != "" {
+		fmt.Fprintln(w.stdout, "#", pauseNotice(loaded.Paused))
+	}
 	table := tabwriter.NewWriter(w.stdout, 0, 0, 2, ' ', 0)
 	for _, s := range loaded.Settings() {
 		setting, gap := s.Key+" = "+s.Value, "\t"
@@ -84,32 +94,73 @@ func checkConfig(w world) error {
 	return err
 }
 
+// getConfig prints a value as set takes it, so text has no quotes.
+func getConfig(w world, key string) error {
+	loaded := w.policy()
+	s, err := loaded.Setting(key)
+	if err != nil {
+		return err
+	}
+	if text, err := strconv.Unquote(s.Value); err == nil {
+		s.Value = text
+	}
+	for _, p := range loaded.Problems {
+		fmt.Fprintln(w.stderr, p)
+	}
+	_, err = fmt.Fprintln(w.stdout, s.Value)
+	return err
+}
+
+func (w world) policyFile(scope string) (string, error) {
+	switch scope {
+	case "user":
+		if path := policy.UserFile(w.getenv); path != "" {
+			return path, nil
+		}
+		return "", errors.New("there is no home folder for your policy; set HOME or XDG_CONFIG_HOME")
+	case "project":
+		return policy.ProjectFile(w.project()), nil
+	}
+	return "", fmt.Errorf("unknown scope %q; use user or project", scope)
+}
+
 func setConfig(w world, scope, key, value string) error {
 	if _, err := policy.Edit(nil, key, value); err != nil {
 		return err
 	}
-	var path string
-	switch scope {
-	case "user":
-		if path = policy.UserFile(w.getenv); path == "" {
-			return errors.New("there is no home folder for your policy; set HOME or XDG_CONFIG_HOME")
-		}
-	case "project":
-		if !policy.ProjectMay(key, value) {
-			return fmt.Errorf("a project may not set %s to that; leave out --scope to set it in your own policy", key)
-		}
-		path = policy.ProjectFile(w.project())
-	default:
-		return fmt.Errorf("unknown scope %q; use user or project", scope)
+	path, err := w.policyFile(scope)
+	if err != nil {
+		return err
+	}
+	if scope == "project" && !policy.ProjectMay(key, value) {
+		return fmt.Errorf("a project may not set %s to that; leave out --scope to set it in your own policy", key)
 	}
 	if err := policy.Set(path, key, value); err != nil {
 		return err
 	}
 	fmt.Fprintf(w.stdout, "Set %s in %s\n", key, path)
-	for _, s := range w.policy().Settings() {
-		if s.Key == key && s.Origin != path {
-			fmt.Fprintf(w.stdout, "Here it is still %s (%s)\n", s.Value, s.Origin)
-		}
+	if s, err := w.policy().Setting(key); err == nil && s.Origin != path {
+		fmt.Fprintf(w.stdout, "Here it is still %s (%s)\n", s.Value, s.Origin)
+	}
+	return nil
+}
+
+func unsetConfig(w world, scope, key string) error {
+	path, err := w.policyFile(scope)
+	if err != nil {
+		return err
+	}
+	removed, err := policy.Unset(path, key)
+	switch {
+	case err != nil:
+		return err
+	case removed:
+		fmt.Fprintf(w.stdout, "Removed %s from %s\n", key, path)
+	default:
+		fmt.Fprintf(w.stdout, "%s was not set in %s\n", key, path)
+	}
+	if s, err := w.policy().Setting(key); err == nil {
+		fmt.Fprintf(w.stdout, "Here it is %s (%s)\n", s.Value, s.Origin)
 	}
 	return nil
 }

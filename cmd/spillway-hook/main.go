@@ -5,6 +5,8 @@
 package main
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/policy"
@@ -50,10 +53,16 @@ func (w world) colour() bool {
 func main() {
 	w := world{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, now: time.Now}
 	if len(os.Args) == 1 && !cli.Terminal(w.stdin) {
-		serveEvent(w)
-		return
+		event := bufio.NewReader(w.stdin)
+		if _, err := event.Peek(1); !errors.Is(err, io.EOF) {
+			w.stdin = event
+			serveEvent(w)
+			return
+		}
 	}
-	w.dir, _ = os.Getwd()
+	if dir, err := os.Getwd(); err == nil {
+		w.dir = disk.Resolved(dir) // as a host names it
+	}
 	os.Exit(min(1, cli.Run(w.rootCommand())))
 }
 
@@ -61,7 +70,7 @@ func (w world) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:     "spillway-hook",
 		Short:   "Spillway shows Claude Code the lines that matter of large Read and Bash results",
-		Long:    "With no command, it handles one Claude Code hook event from standard input.",
+		Long:    "With no command, it handles the hook event on standard input, if there is one.",
 		Example: "spillway-hook install --dry-run",
 	}
 	printVersion := func(*cobra.Command, []string) error {
@@ -78,7 +87,7 @@ func (w world) rootCommand() *cobra.Command {
 	root.AddCommand(
 		w.installCommand(), w.uninstallCommand(), w.doctorCommand(), w.configCommand(), w.triageCommand(), w.scoutCommand(), w.warmCommand(),
 		w.statsCommand(), w.statuslineCommand(), w.replayCommand(), w.healthCommand(), w.transcriptCommand(), w.handoverCommand(),
-		w.purgeCommand(), w.trapCommand(),
+		w.offCommand(), w.onCommand(), w.purgeCommand(), w.trapCommand(),
 		&cobra.Command{Use: "version", Short: "Print the version", Example: "spillway-hook version", Args: cobra.NoArgs, RunE: printVersion},
 	)
 	return root

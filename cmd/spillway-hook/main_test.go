@@ -32,6 +32,18 @@ func TestEveryCommandHasHelpAndRefusesAMistake(t *testing.T) {
 	}
 }
 
+func TestWithNoEventItPrintsHelp(t *testing.T) {
+	b := testbed.New(t)
+	for _, line := range []string{`"$0" </dev/null`, `true | "$0"`} {
+		if r := b.Run("", "sh", "-c", line, testbed.Build(t, "cmd/spillway-hook")); r.Status != 0 || !strings.Contains(r.Stdout, "Usage:") {
+			t.Errorf("%s: %+v", line, r)
+		}
+	}
+	if days, _ := filepath.Glob(filepath.Join(policy.StateDir(b.Getenv), "ledger", "*")); len(days) > 0 {
+		t.Errorf("a fault was recorded in %v", days)
+	}
+}
+
 func TestConfig(t *testing.T) {
 	b := testbed.New(t)
 	user := b.Write(policy.UserFile(b.Getenv), "# mine\n[bash]\nmin_lines = 50 # why\n")
@@ -51,6 +63,16 @@ func TestConfig(t *testing.T) {
 		{"show", 0, "read.min_bytes = 20000 # " + b.Path("spillway.toml")},
 		{"show", 0, `local.api_key = "(set)"`},
 		{"show", 0, "bash.max_chars = 8000 # default"},
+		{"get local.api_key", 0, "(set)"},
+		{"set local.base_url http://me:hidden-value@127.0.0.1:1", 0, "Set"},
+		{"get local.base_url", 0, "http://me:xxxxx@127.0.0.1:1"},
+		{"get cloud.weights.argon-high", 0, "6"},
+		{"get cloud.weights.none", 1, "is not set"},
+		{"get bash.minlines", 1, "did you mean"},
+		{"set read.min_bytes 32KB", 0, "still 20000"},
+		{"unset read.min_bytes --scope project", 0, "Here it is 32768 (" + user},
+		{"get read.min_bytes", 0, "32768"},
+		{"unset bash.never", 0, "was not set"},
 		{"", 1, "config takes"},
 	} {
 		r := b.Hook("", strings.Fields("config "+c.args)...)
