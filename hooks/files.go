@@ -26,6 +26,8 @@ type Files interface {
 	SaveCopy(path string, content io.Reader) error
 	OpenCopy(path string) (File, error)
 	RemoveCopy(path string)
+	// AddShown keeps what the model was shown under a path from NewCopy. The excerpt stands without it.
+	AddShown(path string, shown saved.Shown)
 }
 
 // A File is open for reading.
@@ -82,6 +84,9 @@ func (d Disk) RemoveCopy(path string) {
 	}
 }
 
+// AddShown implements Files.
+func (d Disk) AddShown(path string, shown saved.Shown) { _ = d.Copies.AddShown(path, shown) }
+
 // Memory is Files for a replay: content by path.
 type Memory map[string][]byte
 
@@ -113,3 +118,6 @@ func (m Memory) OpenCopy(path string) (File, error) { return m.Open(path) }
 
 // RemoveCopy implements Files.
 func (m Memory) RemoveCopy(path string) { delete(m, path) }
+
+// AddShown implements Files. Nobody looks at a replay's excerpts later.
+func (Memory) AddShown(string, saved.Shown) {}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,7 @@ func (w world) statsCommand() *cobra.Command {
 		Long: "Savings are measured against what the host would really have shown, and are charged for all that Spillway\n" +
 			"adds, so the net can be negative. What a budget saves is not in it.\n" +
 			"With --html or --json, FILE takes the report in place of standard output.",
-		Example: "spillway-hook stats --days 7 --project .\nspillway-hook stats --html savings.html",
+		Example: "spillway-hook stats --days 7 --project .\nspillway-hook stats --html savings.html\nspillway-hook stats --undone\nspillway-hook stats --show 5f3a9c01 | less",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	var o statsOptions
@@ -32,14 +31,20 @@ func (w world) statsCommand() *cobra.Command {
 	c.Flags().IntVar(&o.days, "days", 0, "only the last `N` days, today included")
 	c.Flags().StringVar(&o.only.Project, "project", "", "only the project in this `folder`")
 	c.Flags().StringVar(&o.only.Session, "session", "", "only the conversation with this `id`")
+	c.Flags().BoolVar(&o.recent, "recent", false, "list the newest excerpts")
+	c.Flags().BoolVar(&o.undone, "undone", false, "list the newest excerpts that the model undid, by a whole Read or a rerun")
+	c.Flags().IntVar(&o.limit, "limit", 20, "list at most `N` excerpts")
+	c.Flags().StringVar(&o.show, "show", "", "print what the model saw of the excerpt with this `id`, and the original")
 	c.RunE = func(_ *cobra.Command, files []string) error { return o.run(w, files) }
 	return c
 }
 
 type statsOptions struct {
-	json, html bool
-	days       int
-	only       report.Filter
+	json, html     bool
+	recent, undone bool
+	show           string
+	days, limit    int
+	only           report.Filter
 }
 
 func (o *statsOptions) run(w world, files []string) error {
@@ -51,45 +56,40 @@ func (o *statsOptions) run(w world, files []string) error {
 	case o.days < 0:
 		return errors.New("--days takes a positive number")
 	}
-	stats, err := o.sum(w)
-	if err != nil {
-		return err
+	if o.days > 0 {
+		o.only.Since = report.Midnight(w.now()).AddDate(0, 0, 1-o.days)
+	}
+	if o.only.Project != "" {
+		o.only.Project = disk.Resolved(w.abs(o.only.Project)) // as the host names it
+	}
+	write := o.writeSum
+	if o.recent || o.undone || o.show != "" {
+		write = o.writeExcerpts
 	}
 	var out bytes.Buffer
-	switch {
-	case o.json:
-		err = report.WriteJSON(&out, stats)
-	case o.html:
-		err = stats.WriteHTML(&out)
-	default:
-		out.WriteString(stats.Text())
-	}
-	if err != nil {
+	if err := write(w, &out); err != nil {
 		return err
 	}
 	if len(files) == 0 || files[0] == "-" {
-		_, err = out.WriteTo(w.stdout)
+		_, err := out.WriteTo(w.stdout)
 		return err
 	}
 	return disk.Replace(w.abs(files[0]), out.Bytes(), 0o600)
 }
 
-func (o *statsOptions) sum(w world) (report.Stats, error) {
-	loaded, now := w.policy(), w.now()
-	if o.days > 0 {
-		o.only.Since = report.Midnight(now).AddDate(0, 0, 1-o.days)
+func (o *statsOptions) writeSum(w world, out io.Writer) error {
+	loaded := w.policy()
+	stats, err := report.Sum(loaded.StateDir, o.only, loaded.Cloud, w.now())
+	switch {
+	case err != nil:
+		return fmt.Errorf("reading the ledger: %w", err)
+	case o.json:
+		return report.WriteJSON(out, stats)
+	case o.html:
+		return stats.WriteHTML(out)
 	}
-	if o.only.Project != "" {
-		o.only.Project = w.abs(o.only.Project)
-		if resolved, err := filepath.EvalSymlinks(o.only.Project); err == nil { // as the host names it
-			o.only.Project = resolved
-		}
-	}
-	stats, err := report.Sum(loaded.StateDir, o.only, loaded.Cloud, now)
-	if err != nil {
-		return stats, fmt.Errorf("reading the ledger: %w", err)
-	}
-	return stats, nil
+	_, err = io.WriteString(out, stats.Text())
+	return err
 }
 
 func (w world) abs(path string) string { return disk.From(w.dir, path) }
@@ -115,7 +115,9 @@ func (w world) printStatusline(*cobra.Command, []string) error {
 		_ = json.NewDecoder(io.LimitReader(w.stdin, 1<<20)).Decode(&status) // no input is not a mistake
 	}
 	loaded, text := w.policy(), "spillway off"
-	if loaded.Hooks.Enabled {
+	if loaded.Paused != "" {
+		text = "spillway paused · resume with spillway-hook on"
+	} else if loaded.Hooks.Enabled {
 		text = report.Statusline(ledger.In(loaded.StateDir), status.Session, w.now())
 	}
 	_, err := fmt.Fprintln(w.stdout, text)

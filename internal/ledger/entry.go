@@ -48,6 +48,10 @@ type Saving struct {
 	Trapped bool `json:"trapped,omitempty"`
 	// Rescued marks a failing command's digest that shows lines the host would have cut.
 	Rescued bool `json:"rescued,omitempty"`
+	// Copy is the path under which what was shown is saved, with a command's whole output.
+	Copy string `json:"copy,omitempty"`
+	// File is a hash of the name of the file that was read.
+	File string `json:"file,omitempty"`
 }
 
 // A Fetch is text that the model went back for after an excerpt. It counts against the saving.
@@ -55,6 +59,8 @@ type Fetch struct {
 	Kind  Kind `json:"kind"` // of the excerpt
 	Chars int  `json:"chars"`
 	Whole bool `json:"whole,omitempty"` // a whole Read or a rerun, not a slice or a search
+	// File is that of the Saving that a Read went back to.
+	File string `json:"file,omitempty"`
 }
 
 // A Compaction is the host's replacing of a conversation with a summary. Any saving is the host's.

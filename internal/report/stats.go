@@ -109,7 +109,7 @@ func Sum(stateDir string, only Filter, cloud policy.Cloud, now time.Time) (Stats
 	days, projects, hosts, kinds := rows{}, rows{}, rows{}, rows{}
 	sessions := map[string]bool{}
 	err := ledger.In(stateDir).Scan(only.Since, func(e ledger.Entry) {
-		if only.Project != "" && e.Project != only.Project || only.Session != "" && e.Session != only.Session {
+		if !only.admits(e) {
 			return
 		}
 		switch {
@@ -135,6 +135,10 @@ func Sum(stateDir string, only Filter, cloud policy.Cloud, now time.Time) (Stats
 	s.NetTokens, s.Conversations = estimateTokens(s.Total.Net), len(sessions)
 	s.Days, s.Projects, s.Hosts, s.Kinds = days.byName(), projects.byNet(), hosts.byNet(), kinds.byNet()
 	return s, err
+}
+
+func (f Filter) admits(e ledger.Entry) bool {
+	return (f.Project == "" || e.Project == f.Project) && (f.Session == "" || e.Session == f.Session)
 }
 
 // defaultHost is the name of the host whose entries name none.

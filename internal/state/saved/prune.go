@@ -74,7 +74,7 @@ func list(dir string, depth int) []file {
 		switch {
 		case e.IsDir() && (depth < sessionDepth || depth == sessionDepth && e.Name() == folder):
 			copies = append(copies, list(path, depth+1)...)
-		case e.Type().IsRegular() && IsCopy(path):
+		case e.Type().IsRegular() && (IsCopy(path) || isShown(path)):
 			if info, err := e.Info(); err == nil {
 				copies = append(copies, file{path, info})
 			}

@@ -1,0 +1,26 @@
+package hooks
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/state/saved"
+)
+
+// keepShown keeps the head of a limited Read and the excerpt that follows it, for the user to look
+// at later. It returns the path for the ledger.
+func (h *handler) keepShown(f File, head host.Lines) string {
+	path, err := h.Files.NewCopy()
+	if err != nil {
+		return ""
+	}
+	var text strings.Builder
+	if head.Len() > 0 {
+		for i, line := range strings.Split(head.Text, "\n") {
+			fmt.Fprintf(&text, "%d\t%s\n", head.First+i, line)
+		}
+	}
+	h.Files.AddShown(path, saved.Shown{Text: text.String() + h.Note, File: h.File.Path, Size: f.Size(), Modified: f.Modified})
+	return path
+}
