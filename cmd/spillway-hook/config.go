@@ -159,7 +159,7 @@ func unsetConfig(w world, scope, key string) error {
 	default:
 		fmt.Fprintf(w.stdout, "%s was not set in %s\n", key, path)
 	}
-	if s, err := w.policy().Setting(key); err == nil {
+	if s, err := w.policy().Setting(key); err == nil && s.Origin != path {
 		fmt.Fprintf(w.stdout, "Here it is %s (%s)\n", s.Value, s.Origin)
 	}
 	return nil

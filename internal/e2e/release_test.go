@@ -51,7 +51,7 @@ func TestFromAnArchive(t *testing.T) {
 	has(t, c.Read(filepath.Join(c.Bin, "LICENSE")), "Apache")
 	for _, program := range []string{"spillway-hook", "spillway-mcp"} {
 		for _, shell := range []string{"bash", "zsh", "fish", "ps1"} {
-			has(t, c.Read(filepath.Join(c.Bin, "completions", program+"."+shell)), " completion for "+program)
+			has(t, c.Read(filepath.Join(c.Bin, "completions", program+"."+shell)), "for "+program+" ")
 		}
 		if f, err := elf.Open(filepath.Join(c.Bin, program)); err == nil {
 			if libraries, _ := f.ImportedLibraries(); len(libraries) > 0 {

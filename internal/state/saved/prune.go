@@ -25,7 +25,7 @@ func LimitsOf(p policy.Saved) Limits {
 	return Limits{Age: p.MaxAge, Bytes: int64(p.MaxMegabytes) << 20, Grace: 10 * time.Minute}
 }
 
-// Usage counts copies.
+// Usage counts copies. An output and what was shown of it are one.
 type Usage struct {
 	Files int
 	Bytes int64
@@ -50,13 +50,15 @@ func Prune(root string, limits Limits, now time.Time) (Usage, error) {
 	var removed Usage
 	var kept int64
 	var failed error
+	gone := map[string]bool{}
 	for _, c := range copies {
 		age, size := max(0, now.Sub(c.info.ModTime())), c.info.Size()
 		if kept += size; age < limits.Age && (kept <= limits.Bytes || age < limits.Grace) {
 			continue
 		}
 		if err := os.Remove(c.path); err == nil {
-			removed.Files, removed.Bytes = removed.Files+1, removed.Bytes+size
+			gone[stem(c.path)] = true
+			removed.Files, removed.Bytes = len(gone), removed.Bytes+size
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			failed = err
 		}

@@ -26,13 +26,14 @@ type Shown struct {
 }
 
 // ID is the short name of a copy.
-func ID(path string) string { return strings.TrimSuffix(filepath.Base(path), extension) }
+func ID(path string) string { return stem(filepath.Base(path)) }
 
-func shownPath(path string) string { return strings.TrimSuffix(path, extension) + shownExtension }
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func shownPath(path string) string { return stem(path) + shownExtension }
 
 func isShown(path string) bool {
-	stem, ok := strings.CutSuffix(path, shownExtension)
-	return ok && IsCopy(stem+extension)
+	return filepath.Ext(path) == shownExtension && IsCopy(stem(path)+extension)
 }
 
 // AddShown keeps what was shown of a path from NewPath, after any that is kept already.
