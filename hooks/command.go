@@ -82,6 +82,9 @@ func Shorten(files Files, output *io.SectionReader, status int, choose func(path
 		return "", host.Digest{}, err
 	}
 	text := strings.TrimSuffix(result.Text, "\n")
+	if text != "" {
+		files.AddShown(path, saved.Shown{Text: text})
+	}
 	return text, host.Digest{
 		Copy: path, Family: result.Family, Status: status, Size: output.Size(), Chars: chars(text), Shown: result.Shown, Rescued: result.Rescued,
 	}, nil
@@ -102,7 +105,9 @@ func (h *handler) afterEarlierDigest(ctx context.Context, d host.Digest) error {
 		o := h.triageOptions(d.Status)
 		o.SavedAt, o.Picker, o.Policy.MaxChars = d.Copy, h.Picker(), min(o.Policy.MaxChars, o.Host.NoteChars)
 		h.Note, _ = triage.More(ctx, f, f.Size(), d.Shown, o) // the digest stands without them
-		d.Chars += chars(h.Note)
+		if d.Chars += chars(h.Note); h.Note != "" {
+			h.Files.AddShown(d.Copy, saved.Shown{Text: h.Note})
+		}
 	}
 	return h.countDigest(d, true)
 }

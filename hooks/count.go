@@ -19,7 +19,7 @@ func (h *handler) fetched(f ledger.Fetch) { h.Entries = append(h.Entries, ledger
 
 // Saving measures a digest against what a host that cuts so would have shown.
 func Saving(d host.Digest, cut host.Cut) ledger.Saving {
-	return ledger.Saving{Kind: ledger.Digest, Family: d.Family, Source: d.Size, Host: cut.Shown(d.Size), Shown: d.Chars, Rescued: d.Rescued}
+	return ledger.Saving{Kind: ledger.Digest, Family: d.Family, Source: d.Size, Host: cut.Shown(d.Size), Shown: d.Chars, Rescued: d.Rescued, Copy: d.Copy}
 }
 
 // countDigest records a saving or, for a command that ran again only because of its first digest, a fetch.

@@ -43,6 +43,7 @@ func (h *handler) deliver(ctx context.Context, name string, mark state.Mark) err
 	h.saved(ledger.Saving{
 		Kind: mark.Kind, Family: strings.ToLower(filepath.Ext(name)), Source: f.Size(),
 		Host: h.Host.Profile().ReadShown(f.Size(), head.Total), Shown: chars(LimitNote) + got.Chars() + chars(h.Note),
+		Copy: h.keepShown(f, *got), File: state.Hash(name),
 	})
 	return h.State.Update(h.Agent, func(a *state.Agent) {
 		if mark, ok := a.Marks[name]; ok {

@@ -106,7 +106,7 @@ func (h *handler) afterRead(ctx context.Context) error {
 		h.fetched(ledger.Fetch{Kind: ledger.Digest, Chars: got.Chars()})
 		return nil
 	}
-	h.fetched(ledger.Fetch{Kind: mark.Kind, Chars: got.Chars(), Whole: all})
+	h.fetched(ledger.Fetch{Kind: mark.Kind, Chars: got.Chars(), Whole: all, File: state.Hash(name)})
 	return h.State.Update(h.Agent, func(a *state.Agent) {
 		mark := a.Marks[name]
 		mark.See(got.Span)

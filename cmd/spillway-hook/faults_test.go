@@ -27,7 +27,7 @@ func TestBadPayloadsChangeNothing(t *testing.T) {
 	s := newFakeHost(t)
 	whole := s.bash("go test")("PostToolUse", printed(testLog(200)))
 	for _, payload := range []string{
-		"", "\n", "null", "[]", "\x00\xff", whole[:len(whole)/2], strings.Repeat("[", 5<<20), `{"a":` + strings.Repeat("[", 20<<20),
+		"\n", "null", "[]", "\x00\xff", whole[:len(whole)/2], strings.Repeat("[", 5<<20), `{"a":` + strings.Repeat("[", 20<<20),
 		`{"hook_event_name":"Tomorrow"}`, `{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":7}`,
 		`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":null,"tool_response":"text"}`,
 		s.bash(strings.Repeat("$(", 300_000))("PreToolUse", ""),

@@ -93,6 +93,9 @@ func checkPolicy(_ context.Context, e subject) []Finding {
 	if policy.Off(e.Getenv) {
 		findings = append(findings, warning("SPILLWAY="+e.Getenv("SPILLWAY")+" turns the hooks off", "unset it"))
 	}
+	if e.policy.Paused != "" {
+		return append(findings, warning("Spillway is paused for you in "+e.policy.Paused, "resume with spillway-hook on"))
+	}
 	for _, s := range e.policy.Settings() {
 		if s.Value == "false" && (s.Key == "hooks.enabled" || s.Key == "bash.enabled" || s.Key == "read.enabled") {
 			findings = append(findings, warning(s.Key+" is false in "+s.Origin, "if that is not what you want, set it to true there"))

@@ -98,7 +98,7 @@ func (a *adapter) Profile() host.Profile { return a.settings().Profile() }
 // start sets the exit trap, and opens the conversation once however often Spillway is registered.
 func (a *adapter) start(ctx context.Context, call host.Call) (host.Decision, error) {
 	var errTrap error
-	if envFile := a.process.Getenv("CLAUDE_ENV_FILE"); envFile != "" && trapExists && a.engine.Policy().Hooks.Enabled {
+	if envFile := a.process.Getenv("CLAUDE_ENV_FILE"); envFile != "" && trapExists && (a.engine.Policy().Hooks.Enabled || a.engine.Policy().Paused != "") {
 		errTrap = installTrap(envFile)
 	}
 	var size int64 // tells one compaction or resumption of a conversation from the next
