@@ -55,7 +55,7 @@ type Bash struct {
 type Read struct {
 	Enabled    bool
 	MinBytes   int
-	MaxPercent int // the most of a file that its head and view may show
+	MaxPercent int // the most of a file that its head and view may show by the rules
 	// Always and Never are path globs. Never wins.
 	Always, Never []string
 	ExemptAgents  []string // kinds of subagent whose Reads are left alone
