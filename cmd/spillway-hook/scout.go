@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,26 +15,28 @@ import (
 	"github.com/spillway-hook/spillway/internal/conversation"
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/excerpt"
+	"github.com/spillway-hook/spillway/internal/excerpt/search"
 	"github.com/spillway-hook/spillway/internal/excerpt/view"
 	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/local/gpu"
 	"github.com/spillway-hook/spillway/internal/secrets"
 	"github.com/spillway-hook/spillway/internal/txt"
+	"github.com/spillway-hook/spillway/internal/workspace"
 )
 
 func (w world) scoutCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:   "scout FILE...",
-		Short: "Print the view of a file, or cite where some files answer a query",
+		Use:   "scout [PATH...]",
+		Short: "Print the view of a file, or cite the code that answers a query",
 		Long: "A view is what the model would get for a whole Read. It is printed even for a file that the\n" +
-			"hook would leave alone; standard error then says why. Secret and binary files are skipped.",
+			"hook would leave alone; standard error then says why. Secret and binary files are skipped.\n" +
+			"A query takes files, folders and globs, and with none searches the current folder.",
 		Example: "spillway-hook scout internal/db.go\n" +
-			"spillway-hook scout internal/*.go --query 'where is the lease renewed?'",
-		Args: cobra.MinimumNArgs(1),
+			"spillway-hook scout --query 'where is the lease renewed?'",
 	}
 	query := c.Flags().String("query", "", "cite the places that answer this `TEXT`, instead of a view")
 	past := c.Flags().String("transcript", "", "focus the view on the conversation in the file at `PATH`")
-	tokens := c.Flags().Int("max-tokens", view.DefaultTokens, "keep the answer to a query under about `N` tokens")
+	tokens := c.Flags().Int("max-tokens", search.DefaultTokens, "keep the answer to a query under about `N` tokens")
 	c.RunE = func(_ *cobra.Command, paths []string) error {
 		switch asked := c.Flags().Changed("query"); {
 		case asked && strings.TrimSpace(*query) == "":
@@ -40,27 +44,62 @@ func (w world) scoutCommand() *cobra.Command {
 		case *tokens < 1:
 			return errors.New("--max-tokens must be at least 1")
 		case asked:
-			return answerQuery(w, paths, view.Question{Query: *query, MaxTokens: *tokens})
+			return answerQuery(w, paths, *query, *tokens)
+		case len(paths) == 0:
+			return errors.New("name a file to view, or ask a question with --query")
 		}
 		return printViews(w, paths, *past)
 	}
 	return c
 }
 
-func answerQuery(w world, paths []string, q view.Question) error {
-	for _, path := range paths {
-		source, secret, err := readSource(w, path)
-		if err != nil {
+func answerQuery(w world, names []string, query string, maxTokens int) error {
+	if len(names) == 0 {
+		names = []string{"."}
+	}
+	ctx, listing := context.Background(), w.listing()
+	var secret []string
+	for _, name := range names {
+		if err := listing.Add(ctx, name); errors.Is(err, workspace.ErrSecret) {
+			secret = append(secret, name)
+		} else if err != nil {
 			return err
 		}
-		q.Files = append(q.Files, view.File{Path: path, Source: source, Secret: secret})
 	}
-	q.Picker = gpu.New(w.policy(), "", w.now).HookPicker()
-	answer, err := view.Ask(context.Background(), q)
-	if err == nil {
-		_, err = io.WriteString(w.stdout, answer.Text)
+	result, err := search.Find(ctx, query, listing.Files)
+	if err != nil {
+		return err
 	}
+	models := gpu.New(w.policy(), "", w.now)
+	result.Rerank(ctx, models.Embedder())
+	text := result.Answer(ctx, maxTokens, models.HookPicker()).Text
+	if len(secret) > 0 {
+		text += excerpt.Header + " Skipped (may hold secrets): " + txt.OneLine(txt.Some(secret), 200) + "\n"
+	}
+	if skipped := listing.Skipped(); skipped != "" {
+		text += excerpt.Header + " " + skipped + "\n"
+	}
+	_, err = io.WriteString(w.stdout, text)
 	return err
+}
+
+// listing starts a listing for the user's own question, in which only secret files are refused.
+func (w world) listing() *workspace.Listing {
+	dir := disk.Resolved(w.dir)
+	check := func(path string) error {
+		if secrets.IsSecretFile(path) {
+			return workspace.ErrSecret
+		}
+		return nil
+	}
+	return &workspace.Listing{
+		Dir: dir, Root: dir, Check: check,
+		Resolve: func(name string) (string, error) {
+			path, err := disk.Resolve(dir, name)
+			return path, cmp.Or(err, check(disk.From(dir, name)), check(path))
+		},
+		Cite: func(_, given string) string { return filepath.ToSlash(given) },
+	}
 }
 
 func printViews(w world, paths []string, past string) error {
@@ -111,7 +150,7 @@ func readSource(w world, path string) (source []byte, secret bool, err error) {
 	source, err = disk.Read(path, view.MaxFileBytes)
 	switch {
 	case errors.Is(err, disk.ErrNotRegular):
-		err = fmt.Errorf("%w; name the files themselves, as in src/*.go", err)
+		err = fmt.Errorf("%w; name the files themselves, or ask about a folder with --query", err)
 	case errors.Is(err, disk.ErrTooLarge):
 		err = fmt.Errorf("%w; search it with grep -n", err)
 	}

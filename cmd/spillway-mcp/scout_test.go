@@ -80,15 +80,50 @@ func TestScoutSkipsWhatItMayNotOrCannotRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	client := toolstest.Serve(bed)
-	expect(t, client.Call(scoutName, question("needleName", ".env", "harmless.txt", "near.txt", "private/a.txt", "blob.bin", "pipe", "gone\n.txt", ".claude", "open.txt")),
+	expect(t, client.Call(scoutName, question("needleName", ".env", "harmless.txt", "near.txt", "private/a.txt", "blob.bin", "pipe", "gone\n.txt", "open.txt")),
 		false, "!HIDDEN", "needleName = shown", "SKIPPED SECRET FILE: harmless.txt", "near.txt is outside", "Read(./private/**)",
-		"blob.bin", "not a regular file", "MISSING FILE: gone .txt", "SKIPPED DIRECTORY: .claude")
+		"blob.bin", "not a regular file", "MISSING FILE: gone .txt")
 	expect(t, client.Call(scoutName, question("needleName", outside)), true, "!HIDDEN", "!NOT_FOUND")
 	expect(t, client.Call(scoutName, question("needleName", "gone.txt")), false, "MISSING FILE", "!NOT_FOUND")
 	for _, cwd := range []string{bed.Home, "private"} {
 		args := question("needleName", "notes.txt", "a.txt")
 		args["cwd"] = cwd
 		expect(t, client.Call(scoutName, args), true, "!HIDDEN")
+	}
+}
+
+func TestWhatAFolderHidesLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("src/open.go", "package p\nfunc shownName() {}\n")
+	bed.Write(".claude/settings.json", `{"permissions": {"deny": ["Read(./private/**)", "Read(**/alias/*.txt)", "Read(./src/.gitignore)"], "ask": ["Read(*.sql)"]}}`)
+	outside := filepath.Dir(bed.Write(filepath.Join(bed.Home, "other/empty.go"), ""))
+	symlink(t, outside, bed.Path("src/away"))
+	symlink(t, filepath.Join(outside, "a.go"), bed.Path("src/near.go"))
+	symlink(t, "../.env", bed.Path("src/harmless.go"))
+	symlink(t, "node_modules/real", bed.Path("alias"))
+	bed.Write("node_modules/real/b.go", "package p\n")
+	client := toolstest.Serve(bed)
+	askAll := func() (texts string) {
+		for _, paths := range [][]string{nil, {"."}, {"src"}, {"**/*"}, {"*/*.go"}, {"private/*"}, {"src/away/*"}, {"../*"}, {"alias"}} {
+			for _, query := range []string{"needleName", "shownName", "which name is the needle"} {
+				args := question(query, paths...)
+				if paths == nil {
+					delete(args, "file_paths")
+				}
+				texts += client.Call(scoutName, args).Text + "\n"
+			}
+		}
+		return texts
+	}
+	before := askAll()
+	for _, name := range []string{".env", "src/id_rsa", "private/a.go", "src/a.sql", "node_modules/real/a.txt", filepath.Join(outside, "a.go")} {
+		bed.Write(name, "package p\nfunc needleName() { shownName() }\n")
+	}
+	bed.Write("private/large.txt", strings.Repeat("needleName\n", 1<<19))
+	bed.Write("src/.gitignore", "open.go\n")
+	if after := askAll(); after != before || !strings.HasPrefix(after, "NOT_FOUND_ON_DISK: needleName") || !strings.Contains(after, "src/open.go:L2") {
+		t.Errorf("without the hidden files:\n%s\nwith them:\n%s", before, after)
 	}
 }
 
@@ -103,6 +138,9 @@ func TestScoutSpillsOverOnlyByChoiceAndWhenTheRulesFail(t *testing.T) {
 		client := toolstest.Serve(bed)
 		expect(t, client.Call(scoutName, question("Renew", "lease.go")), false, "lease.go:L", "!cloud")
 		expect(t, client.Call(scoutName, question("renewAll", "lease.go")), false, "NOT_FOUND_ON_DISK", "!cloud")
+		for _, paths := range [][]string{{"."}, {"*.go"}, {"lease.go", "."}} {
+			expect(t, client.Call(scoutName, question("where does randomness spread load", paths...)), false, "!cloud")
+		}
 		vague := client.Call(scoutName, question("where does randomness spread load", "lease.go"))
 		if allowed {
 			expect(t, vague, false, "The cloud was used", "func jitter")
