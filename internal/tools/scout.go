@@ -81,7 +81,7 @@ func (c *call) list(ctx context.Context, listing *workspace.Listing, names []str
 		c.notice("%s", skipped)
 	}
 	if refused && len(listing.Files) == 0 {
-		return errors.New(excerpt.Header + " No file was searched.")
+		return errors.New("no file was searched")
 	}
 	return nil
 }

@@ -77,7 +77,6 @@ func (r *Result) worthCiting() (worth []int) {
 // fit cites the rules' places while there is room, and then the picks. Those can take the room of
 // the second lines of citations, and of places beyond the first few, but nothing else.
 func (r *Result) fit(worth, picked []int, room int) (cited []int, texts []string) {
-	const firm = 5
 	add := func(i int, text string) bool {
 		if len(cited) > 0 && len(text) >= room {
 			return false
@@ -92,7 +91,7 @@ func (r *Result) fit(worth, picked []int, room int) (cited []int, texts []string
 			}
 		}
 	}
-	addWhileRoom(worth[:min(len(worth), firm)])
+	addWhileRoom(worth[:min(len(worth), firmPlaces)])
 	for _, i := range picked {
 		text, _, _ := strings.Cut(r.places[i].citation(), "\n")
 		for j := len(texts) - 1; !slices.Contains(cited, i) && !add(i, text) && j > 0; j-- {
@@ -112,7 +111,8 @@ func (r *Result) sure() bool {
 func (r *Result) weak() bool {
 	const share = 0.3
 	best := r.places[0]
-	return best.score < holdsSymbol && r.sum(best.holds) < share*r.sum(1<<r.size()-1)
+	oneOfSeveral := best.holds.count() == 1 && len(r.plain) > 2
+	return best.score < holdsSymbol && (oneOfSeveral || r.sum(best.holds) < share*r.sum(1<<r.size()-1))
 }
 
 // lines are those that a citation quotes: the signature, and the matching line if that is another.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"path"
@@ -15,16 +16,17 @@ import (
 const (
 	reranked = 20
 	maxPicks = 6
+	// firmPlaces are the rules' first, which a chat model cannot displace, and an embedding model only on strong evidence.
+	firmPlaces = 5
 	// redactedBytes are redacted around what a model is shown, since part of a token is not recognised.
 	redactedBytes = 4096
 )
 
-// Rerank lets an embedding model, which may be nil, reorder the best places, and reports whether it did.
-// A lookup of a symbol needs none.
-func (r *Result) Rerank(ctx context.Context, model excerpt.Embedder) bool {
+// Rerank lets an embedding model, which may be nil, reorder the best places. A lookup of a symbol needs none.
+func (r *Result) Rerank(ctx context.Context, model excerpt.Embedder) {
 	best := r.places[:min(len(r.places), reranked)]
 	if model == nil || len(best) < 2 || best[0].score == 0 || best[0].score >= holdsSymbol {
-		return false
+		return
 	}
 	texts := make([]string, len(best))
 	for i := range best {
@@ -32,7 +34,7 @@ func (r *Result) Rerank(ctx context.Context, model excerpt.Embedder) bool {
 	}
 	question, vectors, err := model.Embed(ctx, secrets.Redact(r.text), texts)
 	if err != nil || len(vectors) != len(best) {
-		return false
+		return
 	}
 	cosines := make([]float64, len(best))
 	var mean, variance float64
@@ -46,24 +48,33 @@ func (r *Result) Rerank(ctx context.Context, model excerpt.Embedder) bool {
 		variance += (c - mean) * (c - mean) / float64(len(best))
 	}
 	if !(variance > 1e-12) { // also true of NaN
-		return false
+		return
 	}
 	// Models spread their cosines differently, so each counts by its distance from the mean.
-	step := 0.05 * best[0].score / math.Sqrt(variance)
+	const perDeviation, lead = 0.06, 0.15 // shares of the best score; the rules' first places have the lead
+	rules := slices.Clone(best)
 	for i := range best {
-		best[i].score += step * (cosines[i] - mean)
+		best[i].score = rules[i].score/rules[0].score + perDeviation*(cosines[i]-mean)/math.Sqrt(variance)
+		if i < firmPlaces {
+			best[i].score += lead
+		}
 	}
 	slices.SortFunc(best, bestFirst)
-	return true
+	for i := range best { // so that as many are worth citing as before
+		best[i].score = rules[i].score
+	}
 }
 
-// gist is a place as an embedding model reads it: its names as words, and the start of its text.
+// gist is a place as an embedding model reads it best: as plain words, its names first.
 func (p *place) gist() string {
-	var words []string
-	names := p.owner + " " + p.name
-	eachPart(names, func(start, end int) { words = append(words, lower(names[start:end])) })
-	text := txt.OneLine(secrets.Redact(txt.Prefix(p.text, 2*redactedBytes)), 600)
-	return strings.Join(words, " ") + "\n" + text
+	owner := cmp.Or(p.owner, strings.TrimSuffix(path.Base(p.Path), path.Ext(p.Path)))
+	asWords := func(text string, most int) string {
+		var words []string
+		text = secrets.Redact(txt.Prefix(text, 2*redactedBytes))
+		eachPart(text, func(start, end int) { words = append(words, lower(text[start:end])) })
+		return strings.Join(words[:min(len(words), most)], " ")
+	}
+	return asWords(owner+" "+p.name, 20) + ": " + asWords(p.text, 150)
 }
 
 // picks offers a chat model the places, also those that share no word with the question, and returns

@@ -77,17 +77,19 @@ func TestRandomPicksMoveNoneOfTheFirstPlaces(t *testing.T) {
 
 func TestEmbeddingsReorderOnlyTheBestAndOnlyWhenTheyWork(t *testing.T) {
 	const question = "where is the store flushed"
+	tr := sample()
+	tr["store.go"] = strings.NewReplacer("flush(7)", "flush(7, near)", "flush(21)", "flush(21, far)", ")\n}", ", other)\n}").Replace(tr["store.go"])
 	for _, c := range []struct {
 		question string
 		model    liking
 		want     string
 	}{
-		{question, liking{word: "step007"}, "step007"},
-		{question, liking{word: "step021"}, "step000"},
-		{question, liking{word: "step007", err: errors.New("slow")}, "step000"},
-		{"s.flush", liking{word: "step007"}, "step000"},
+		{question, liking{word: "near"}, "step007"},
+		{question, liking{word: "far"}, "step000"},
+		{question, liking{word: "near", err: errors.New("slow")}, "step000"},
+		{"s.flush", liking{word: "near"}, "step000"},
 	} {
-		r := sample().find(t, c.question)
+		r := tr.find(t, c.question)
 		r.Rerank(t.Context(), &c.model)
 		if first, _, _ := strings.Cut(r.Answer(t.Context(), DefaultTokens, nil).Text, "\n"); !strings.Contains(first, c.want) {
 			t.Errorf("%s, liking %s (%v): %s", c.question, c.model.word, c.model.err, first)
@@ -109,7 +111,7 @@ func TestQuotesAreTheFilesOwnTextButAModelSeesNoToken(t *testing.T) {
 		t.Errorf("answer:\n%s", a.Text)
 	}
 	for _, seen := range []string{offered, fmt.Sprint(embedder.seen)} {
-		if !strings.Contains(seen, "SAMPLE_TOKEN_2") || strings.Contains(seen, "aB3dE6gH9") {
+		if seen := lower(seen); !strings.Contains(seen, "sample") || strings.Contains(seen, "ghp") || strings.Contains(seen, "ab3de6gh9") {
 			t.Errorf("a model saw %s", seen)
 		}
 	}

@@ -40,6 +40,7 @@ type tally struct {
 	place
 	decl      outline.Decl // zero outside a declaration
 	start     int          // the offset of its text
+	inTests   bool         // it is a module of tests, or lies in one
 	counts    [maxTerms]float32
 	exact     terms
 	words     int
@@ -112,7 +113,8 @@ func (r *ranker) rankFile(s *survey) (k ranking) {
 		}
 		for ; next < len(decls) && tops[next] <= n; next++ {
 			d := decls[next]
-			open = append(open, tally{place: place{Citation: Citation{Span: d.Span}, name: d.Name, owner: d.Owner}, decl: d, start: at})
+			inTests := d.Kind == outline.KindModule && isTestName(d.Name) || len(open) > 0 && open[len(open)-1].inTests
+			open = append(open, tally{place: place{Citation: Citation{Span: d.Span}, name: d.Name, owner: d.Owner}, decl: d, start: at, inTests: inTests})
 		}
 		if len(open) == 0 {
 			open, looseFrom = append(open, tally{start: at}), n

@@ -34,13 +34,13 @@ func (r *ranker) termsOf(text string) (found terms) {
 // fileFacts is what the places of one file share.
 type fileFacts struct {
 	path           string
-	weight         float64
+	weight, ofTest float64
 	inName, inPath terms
 }
 
 func (r *ranker) factsOf(s *survey) fileFacts {
 	bare := strings.TrimSuffix(s.Path, path.Ext(s.Path))
-	return fileFacts{bare, r.fileWeight(s), r.termsOf(path.Base(bare)), r.termsOf(path.Dir(bare))}
+	return fileFacts{bare, r.weight(s, false), r.weight(s, true), r.termsOf(path.Base(bare)), r.termsOf(path.Dir(bare))}
 }
 
 // rate scores a place by BM25F over its lines, name, owner and path, and then by rules about code.
@@ -89,7 +89,11 @@ func (r *ranker) rate(t *tally, file fileFacts) {
 	} else if !t.decl.IsFunc() && t.decl.Kind != outline.KindTest && t.decl.Kind != outline.KindBlock {
 		t.score *= notFunction
 	}
-	t.score *= file.weight
+	if t.inTests {
+		t.score *= file.ofTest
+	} else {
+		t.score *= file.weight
+	}
 	r.rateSymbols(t, file)
 }
 

@@ -97,6 +97,7 @@ func TestRulesAboutCode(t *testing.T) {
 		"name over body":          {"where are idle ones closed?", "b.go", tree{"a.go": fn("f", "close(idle)"), "b.go": closer}},
 		"whole name":              {"where are idle ones closed?", "b.go", tree{"a.go": fn("closeIdleLater", "x()"), "b.go": fn("closeIdle", "x(later)")}},
 		"source over test":        {"where are idle ones closed?", "b.go", tree{"a_test.go": closer, "a/tests/x.go": closer, "b.go": closer}},
+		"source over inline test": {"where are idle ones closed?", "b.rs", tree{"a.rs": "mod tests {\nfn close_idle() {\n}\n}\n", "b.rs": "fn close_idle() {\n}\n"}},
 		"test when asked":         {"which test closes idle ones?", "b_test.go", tree{"a.go": fn("closeIdle", "test()"), "b_test.go": closer}},
 		"test as a verb":          {"tests whether idle ones are closed", "b.go", tree{"a_test.go": closer, "b.go": closer}},
 		"code over prose":         {"where are idle ones closed?", "b.go", tree{"a.md": "# Close idle\nClose idle ones.\n", "b.go": closer}},

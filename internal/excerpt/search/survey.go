@@ -112,19 +112,19 @@ func (r *ranker) promise(s *survey) float64 {
 	for _, w := range s.windows {
 		best = max(best, r.sum(w))
 	}
-	promise := (2*best + r.sum(s.holds) + 2*r.sum(r.termsOf(s.Path)) + r.sum(s.exact) + 2*r.sum(s.declares)) * r.fileWeight(s)
+	promise := (2*best + r.sum(s.holds) + 2*r.sum(r.termsOf(s.Path)) + r.sum(s.exact) + 2*r.sum(s.declares)) * r.weight(s, false)
 	if r.isLookup() {
 		promise *= float64(1 + (s.exact & r.names).count() + 4*(s.declares&r.names).count())
 	}
 	return promise
 }
 
-// fileWeight puts source above tests, examples and prose.
-func (q *query) fileWeight(s *survey) float64 {
+// weight puts source above tests, examples and prose. Rust keeps its tests inline, among the source.
+func (q *query) weight(s *survey, inlineTest bool) float64 {
 	const aside, notCode = 0.5, 0.6
 	weight := 1.0
 	folders := strings.Split(lower(path.Dir(s.Path)), "/")
-	isTest := isTestName(path.Base(s.Path)) || txt.AnyListed("test tests __tests__ spec specs testdata fixtures __mocks__ e2e", folders)
+	isTest := inlineTest || isTestName(path.Base(s.Path)) || txt.AnyListed("test tests __tests__ spec specs testdata fixtures __mocks__ e2e", folders)
 	if isTest != q.aboutTests || txt.AnyListed("example examples samples benches benchmarks dist", folders) {
 		weight = aside
 	}
