@@ -38,7 +38,7 @@ type liking struct {
 }
 
 func (l *liking) Embed(_ context.Context, query string, texts []string) (ofQuery []float32, vectors [][]float32, err error) {
-	l.seen = append(texts, query)
+	l.seen = slices.Concat(texts, []string{query})
 	for _, text := range texts {
 		vector := []float32{0, 1}
 		if strings.Contains(text, l.word) {

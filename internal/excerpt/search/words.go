@@ -20,7 +20,8 @@ func (s terms) count() int     { return bits.OnesCount64(uint64(s)) }
 
 func (s terms) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+		for rest := s; rest != 0 && yield(bits.TrailingZeros64(uint64(rest))); {
+			rest &= rest - 1
 		}
 	}
 }
