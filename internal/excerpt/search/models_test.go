@@ -77,8 +77,11 @@ func TestRandomPicksMoveNoneOfTheFirstPlaces(t *testing.T) {
 
 func TestEmbeddingsReorderOnlyTheBestAndOnlyWhenTheyWork(t *testing.T) {
 	const question = "where is the store flushed"
-	tr := sample()
-	tr["store.go"] = strings.NewReplacer("flush(7)", "flush(7, near)", "flush(21)", "flush(21, far)", ")\n}", ", other)\n}").Replace(tr["store.go"])
+	source := "package store\n" // the rules rank these in order
+	for i, word := range strings.Fields(strings.Repeat("other ", 7) + "near other other " + strings.Repeat("half ", 10) + "far") {
+		source += fmt.Sprintf("func step%03d(s *Store) {\n\ts.flush(%s)\n}\n", i, word)
+	}
+	tr := tree{"store.go": source}
 	for _, c := range []struct {
 		question string
 		model    liking
@@ -86,6 +89,7 @@ func TestEmbeddingsReorderOnlyTheBestAndOnlyWhenTheyWork(t *testing.T) {
 	}{
 		{question, liking{word: "near"}, "step007"},
 		{question, liking{word: "far"}, "step000"},
+		{question, liking{word: "half"}, "step000"}, // no one place stands out
 		{question, liking{word: "near", err: errors.New("slow")}, "step000"},
 		{"s.flush", liking{word: "near"}, "step000"},
 	} {
