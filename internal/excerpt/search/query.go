@@ -117,6 +117,10 @@ func (q *query) addSymbol(text string, certain bool) {
 // isLookup is true of a question that names symbols and says next to nothing else.
 func (q *query) isLookup() bool { return len(q.symbols) > 0 && len(q.plain) <= 1 }
 
+func (q *query) onlyNames() bool {
+	return len(q.symbols) > 0 && len(q.plain) == 0 && !slices.ContainsFunc(q.symbols, func(s symbol) bool { return !s.certain })
+}
+
 func (q *query) size() int { return len(q.literals) + len(q.words.stems) }
 
 func tokens(text string) (all []token) {

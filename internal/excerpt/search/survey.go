@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/excerpt/outline"
@@ -36,7 +37,6 @@ func (q *query) survey(f File) survey {
 	}
 	text := decode(source)
 	s.size, s.windows = len(text), make([]terms, len(text)/windowBytes+1)
-	q.words.scan(text, func(at int, f form) { s.windows[at/windowBytes].add(f.term) })
 	q.scanLiterals(text, func(at, t int, exact bool) {
 		if s.windows[at/windowBytes].add(t); exact {
 			s.exact.add(t)
@@ -45,6 +45,10 @@ func (q *query) survey(f File) survey {
 			}
 		}
 	})
+	// The words of a name matter only where the name is, and scanning for them is most of the work.
+	if !q.onlyNames() || slices.Max(s.windows) != 0 {
+		q.words.scan(text, func(at int, f form) { s.windows[at/windowBytes].add(f.term) })
+	}
 	for _, w := range s.windows {
 		s.holds |= w
 	}
