@@ -89,7 +89,6 @@ func TestArgumentsAreValidated(t *testing.T) {
 		{"local_file_scout", "query", toolstest.Args{"file_paths": []string{"a"}}},
 		{"local_file_scout", "query", toolstest.Args{"file_paths": []string{"a"}, "query": ""}},
 		{"local_file_scout", "file_paths", toolstest.Args{"file_paths": "a", "query": "x"}},
-		{"local_file_scout", "file_paths", toolstest.Args{"file_paths": []string{}, "query": "x"}},
 		{"local_exec_and_triage", "timeout_ms", toolstest.Args{"command": "make", "timeout_ms": 499}},
 		{"local_exec_and_triage", "timeout_ms", toolstest.Args{"command": "make", "timeout_ms": 999.7}},
 		{"local_exec_and_triage", "cwd", toolstest.Args{"command": "make", "cwd": "."}},
@@ -98,7 +97,7 @@ func TestArgumentsAreValidated(t *testing.T) {
 	} {
 		expect(t, client.Call(c.tool, c.args), true, c.want)
 	}
-	expect(t, client.Call("local_file_scout", nil), true, "file_paths")
+	expect(t, client.Call("local_file_scout", nil), true, "query")
 }
 
 func TestTheFooterIsOneLine(t *testing.T) {

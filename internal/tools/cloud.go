@@ -51,7 +51,7 @@ type runArgs struct {
 
 type researchArgs struct {
 	Prompt string   `json:"prompt" required:"true" doc:"The question."`
-	Tier   string   `json:"tier" default:"flash-medium" doc:"flash-low, flash-medium, flash-high, argon-low, argon-medium, argon-high or a model's slug."`
+	Tier   string   `json:"tier" default:"flash-medium" doc:"FAMILY-low, -medium or -high (flash, hydrogen, argon, neon, carbon), or a model's slug."`
 	Follow []string `json:"files_to_follow" doc:"Files to start from, as path or path:line. They open in an attached editor."`
 	Report string   `json:"html_artifact_name" doc:"Also ask for an HTML report of this name, saved outside the project."`
 	runArgs

@@ -48,7 +48,7 @@ type Listing struct {
 	Walked bool // a name was a folder or a glob
 
 	index   map[string]int // in Files, by real path
-	large   []visit
+	large   []reached
 	entries int
 	matches int // files found in folders, listed or not
 	bytes   int64
@@ -104,8 +104,8 @@ func (l *Listing) addGlob(ctx context.Context, name string) error {
 	return fmt.Errorf("%s matches nothing to search: %w", name, fs.ErrNotExist)
 }
 
-// A visit is a folder or file that a walk has reached.
-type visit struct {
+// reached is a folder or file that a walk has come to.
+type reached struct {
 	path    string // real
 	given   string // from the name that started the walk, which may be a link
 	below   string // from the top of the walk, with forward slashes
@@ -115,7 +115,7 @@ type visit struct {
 
 func (l *Listing) addFolder(ctx context.Context, name, resolved, glob string) error {
 	l.Walked = true
-	return l.walk(ctx, visit{path: resolved, given: name, glob: glob, ignores: l.ignoresAbove(resolved)})
+	return l.walk(ctx, reached{path: resolved, given: name, glob: glob, ignores: l.ignoresAbove(resolved)})
 }
 
 // ignoresAbove gathers the patterns that hold in dir from the folders above it. A folder that they
@@ -147,7 +147,7 @@ func (l *Listing) readIgnores(ignores git.Ignores, dir string) git.Ignores {
 	return ignores
 }
 
-func (l *Listing) walk(ctx context.Context, f visit) error {
+func (l *Listing) walk(ctx context.Context, f reached) error {
 	entries, err := os.ReadDir(f.path)
 	if err != nil && f.below == "" {
 		return err
@@ -158,7 +158,7 @@ func (l *Listing) walk(ctx context.Context, f visit) error {
 	ignores := l.readIgnores(f.ignores, f.path)
 	for _, entry := range entries {
 		name, isDir := entry.Name(), entry.IsDir()
-		next := visit{filepath.Join(f.path, name), filepath.Join(f.given, name), path.Join(f.below, name), f.glob, ignores}
+		next := reached{filepath.Join(f.path, name), filepath.Join(f.given, name), path.Join(f.below, name), f.glob, ignores}
 		if f.glob != "" && doublestar.MatchUnvalidated(f.glob, next.below) {
 			next.glob = ""
 		}
@@ -179,7 +179,7 @@ func (l *Listing) walk(ctx context.Context, f visit) error {
 }
 
 // allows checks a path as if it had been named. Only one reached through a link needs the disk for that.
-func (l *Listing) allows(f visit) bool {
+func (l *Listing) allows(f reached) bool {
 	err := l.Check(f.path)
 	if err == nil && disk.From(l.Dir, f.given) != f.path {
 		_, err = l.Resolve(f.given)
@@ -187,7 +187,7 @@ func (l *Listing) allows(f visit) bool {
 	return err == nil
 }
 
-func (l *Listing) addFound(f visit, entry fs.DirEntry) error {
+func (l *Listing) addFound(f reached, entry fs.DirEntry) error {
 	info, err := entry.Info()
 	if err != nil {
 		return err

@@ -78,9 +78,9 @@ func bestFirst(a, b place) int {
 
 // rankFile gives each line to the declaration that it names, or else to the innermost one around it
 // or below its comment, and scores each place as it ends.
-func (r *ranker) rankFile(s *survey) (k ranking) {
+func (r *ranker) rankFile(s *fileScan) (k ranking) {
 	source, _ := s.Read()
-	text, decls := decode(source), outline.File(s.Path, source).Decls
+	text, decls := string(txt.Decode(source)), outline.File(s.Path, source).Decls
 	file := r.factsOf(s)
 	var open []tally // the innermost last
 	n, at := 0, 0

@@ -38,7 +38,7 @@ type fileFacts struct {
 	inName, inPath terms
 }
 
-func (r *ranker) factsOf(s *survey) fileFacts {
+func (r *ranker) factsOf(s *fileScan) fileFacts {
 	bare := strings.TrimSuffix(s.Path, path.Ext(s.Path))
 	return fileFacts{bare, r.weight(s, false), r.weight(s, true), r.termsOf(path.Base(bare)), r.termsOf(path.Dir(bare))}
 }

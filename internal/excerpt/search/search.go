@@ -57,22 +57,22 @@ func Find(ctx context.Context, question string, files []File) (*Result, error) {
 		r.note("The query has nothing to search for; name a symbol or describe the code.")
 		return r, nil
 	}
-	surveys := make([]survey, len(files))
-	err := inParallel(ctx, len(files), func(i int) { surveys[i] = r.survey(files[i]) })
-	if err == nil && !slices.ContainsFunc(surveys, func(s survey) bool { return s.searched() }) {
+	scans := make([]fileScan, len(files))
+	err := inParallel(ctx, len(files), func(i int) { scans[i] = r.scanFile(files[i]) })
+	if err == nil && !slices.ContainsFunc(scans, func(s fileScan) bool { return s.searched() }) {
 		// A folder that holds only generated code was named for that code.
 		err = inParallel(ctx, len(files), func(i int) {
-			if f := files[i]; surveys[i].generated() {
+			if f := files[i]; scans[i].generated() {
 				f.Named = true
-				surveys[i] = r.survey(f)
+				scans[i] = r.scanFile(f)
 			}
 		})
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.rarity = r.rarities(surveys)
-	best := r.mostPromising(r.takeStock(surveys))
+	r.rarity = r.rarities(scans)
+	best := r.mostPromising(r.takeStock(scans))
 	var merging sync.Mutex
 	err = inParallel(ctx, len(best), func(i int) {
 		k := r.rankFile(&best[i])
@@ -99,11 +99,11 @@ func Find(ctx context.Context, question string, files []File) (*Result, error) {
 func (r *Result) note(text string) { r.notes = append(r.notes, excerpt.Header+" "+text) }
 
 // takeStock notes what is missing or was skipped, and returns the files that are worth ranking.
-func (r *Result) takeStock(surveys []survey) (searched []survey) {
+func (r *Result) takeStock(scans []fileScan) (searched []fileScan) {
 	var holds, exact terms
 	var binary []string
 	allNamed := true
-	for _, s := range surveys {
+	for _, s := range scans {
 		if allNamed = allNamed && s.Named; s.searched() {
 			searched, holds, exact = append(searched, s), holds|s.holds, exact|s.exact
 		} else if s.Named && s.class == outline.Binary {
@@ -138,15 +138,15 @@ func (r *Result) takeStock(surveys []survey) (searched []survey) {
 	return searched
 }
 
-func (r *Result) mostPromising(files []survey) []survey {
+func (r *Result) mostPromising(files []fileScan) []fileScan {
 	for i := range files {
 		files[i].promise = r.promise(&files[i])
 	}
-	slices.SortStableFunc(files, func(a, b survey) int { return cmp.Compare(b.promise, a.promise) })
+	slices.SortStableFunc(files, func(a, b fileScan) int { return cmp.Compare(b.promise, a.promise) })
 	size := 0
 	for i, s := range files {
 		if size > namedBytes || size > outlinedBytes && !s.Named || size > unmatchedBytes && s.promise == 0 {
-			r.partial = slices.ContainsFunc(files[i:], func(s survey) bool { return s.holds&r.names != 0 })
+			r.partial = slices.ContainsFunc(files[i:], func(s fileScan) bool { return s.holds&r.names != 0 })
 			return files[:i]
 		}
 		size += s.size

@@ -14,8 +14,8 @@ import (
 // where terms meet, with no outline.
 const windowBytes = 1024
 
-// A survey is what one quick pass finds in a file. It keeps none of the text.
-type survey struct {
+// A fileScan is what one quick pass finds in a file. It keeps none of the text.
+type fileScan struct {
 	File
 	class    outline.Class // "" if it could not be read
 	size     int
@@ -26,8 +26,8 @@ type survey struct {
 	promise  float64
 }
 
-func (q *query) survey(f File) survey {
-	s := survey{File: f}
+func (q *query) scanFile(f File) fileScan {
+	s := fileScan{File: f}
 	source, ok := f.Read()
 	if !ok {
 		return s
@@ -35,7 +35,7 @@ func (q *query) survey(f File) survey {
 	if s.class = outline.Classify(f.Path, source); !s.searched() {
 		return s
 	}
-	text := decode(source)
+	text := string(txt.Decode(source))
 	s.size, s.windows = len(text), make([]terms, len(text)/windowBytes+1)
 	q.scanLiterals(text, func(at, t int, exact bool) {
 		if s.windows[at/windowBytes].add(t); exact {
@@ -65,14 +65,6 @@ func (q *query) scanLiterals(text string, visit func(at, term int, exact bool)) 
 	}
 }
 
-// decode is txt.Decode, without its cost for a file that has no byte order mark.
-func decode(source []byte) string {
-	if len(source) > 0 && source[0] >= 0xef {
-		source = txt.Decode(source)
-	}
-	return string(source)
-}
-
 // seemsDeclared guesses from its line whether the name at an offset is declared there.
 func seemsDeclared(text string, at int) bool {
 	const reach = 120
@@ -84,16 +76,16 @@ func seemsDeclared(text string, at int) bool {
 	return before == "" || txt.Listed(keywords, first) && !strings.ContainsAny(before, "=.") && strings.Count(before, "(") == strings.Count(before, ")")
 }
 
-func (s *survey) searched() bool {
+func (s *fileScan) searched() bool {
 	return s.class != "" && s.class != outline.Binary && (s.Named || !s.generated())
 }
 
-func (s *survey) generated() bool {
+func (s *fileScan) generated() bool {
 	return s.class == outline.Generated || s.class == outline.Minified || s.class == outline.Lock
 }
 
 // rarities gives each term its inverse document frequency, with windows for documents.
-func (q *query) rarities(files []survey) []float64 {
+func (q *query) rarities(files []fileScan) []float64 {
 	const unseen = 400.0 // in a few files, even a rare word is in a large share of the windows
 	holders, windows := make([]float64, q.size()), unseen
 	for i := range files {
@@ -111,7 +103,7 @@ func (q *query) rarities(files []survey) []float64 {
 }
 
 // promise orders files by how likely they are to hold the answer.
-func (r *ranker) promise(s *survey) float64 {
+func (r *ranker) promise(s *fileScan) float64 {
 	var best float64
 	for _, w := range s.windows {
 		best = max(best, r.sum(w))
@@ -124,7 +116,7 @@ func (r *ranker) promise(s *survey) float64 {
 }
 
 // weight puts source above tests, examples and prose. Rust keeps its tests inline, among the source.
-func (q *query) weight(s *survey, inlineTest bool) float64 {
+func (q *query) weight(s *fileScan, inlineTest bool) float64 {
 	const aside, notCode = 0.5, 0.6
 	weight := 1.0
 	folders := strings.Split(lower(path.Dir(s.Path)), "/")
