@@ -159,7 +159,7 @@ func TestAnExtraJoinsThePresentRegistration(t *testing.T) {
 	u.Write(userFile, maskingHook)
 	u.run(Install, Options{Scope: settings.User})
 	u.run(Install, Options{AllowOverlap: true})
-	u.want(userFile, "hooks.PostToolUse.#.matcher", `["Bash","Bash|Read"]`)
+	u.want(userFile, "hooks.PostToolUse.#.matcher", `["Bash","Bash|PowerShell|Read"]`)
 	u.want(sharedFile, "hooks", "")
 }
 

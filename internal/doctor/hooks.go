@@ -43,8 +43,9 @@ func (e subject) checkRegistration(ctx context.Context, hooks []settings.Hook) F
 	} else if !slices.Contains(install.Scopes(), hooks[0].Scope) {
 		fix = "ask whoever manages that file"
 	}
-	if gaps := install.Gaps(hooks); len(gaps) > 0 {
-		return failure(where+" has no hook for "+strings.Join(gaps, ", "), fix)
+	gaps := install.Gaps(hooks)
+	if needed := slices.DeleteFunc(slices.Clone(gaps), func(gap string) bool { return strings.HasSuffix(gap, settings.PowerShell) }); len(needed) > 0 {
+		return failure(where+" has no hook for "+strings.Join(needed, ", "), fix)
 	}
 	for _, hook := range hooks {
 		if problem := e.vet(hook); problem != "" {
@@ -63,6 +64,9 @@ func (e subject) checkRegistration(ctx context.Context, hooks []settings.Hook) F
 	done, err := t.run(ctx)
 	if err != nil {
 		return failure(fmt.Sprintf("%s: %v", where, err), fix)
+	}
+	if len(gaps) > 0 {
+		return warning(where+" has no hook for PowerShell, so that tool's output is not shortened", fix)
 	}
 	if settings.AfterCompaction(e.hooks) < settings.RecordEntries {
 		return warning(where+" has one SessionStart hook, so the record after a compaction has half the room", fix)

@@ -151,7 +151,7 @@ func (a *agent) result(x exchange) {
 	path := x.use.Input.Get("file_path").Str
 	o := a.simulator.play(x)
 	a.NotReplayed += report.One(o.unknown)
-	a.Already += report.One(x.use.Name == "Bash" && strings.Contains(x.text[:min(len(x.text), 40)], excerpt.Header))
+	a.Already += report.One((x.use.Name == "Bash" || x.use.Name == "PowerShell") && strings.Contains(x.text[:min(len(x.text), 40)], excerpt.Header))
 	switch {
 	case o.kind != "":
 		saved = a.shortened(o, x, chars)
@@ -171,7 +171,7 @@ func (a *agent) result(x exchange) {
 	under := func(name string) Spent { return Spent{name, 1, int64(chars), int64(saved)} }
 	a.tools.add(under(cmp.Or(x.use.Name, report.UnknownTool)))
 	switch x.use.Name {
-	case "Bash":
+	case "Bash", "PowerShell":
 		a.families.add(under(shell.Classify(x.use.Input.Get("command").Str).Family))
 	case "Read":
 		a.files.add(under(path))

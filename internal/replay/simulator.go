@@ -121,6 +121,9 @@ func wasCut(text string) bool {
 
 func (s *simulator) run(call host.Call, output string, x exchange) outcome {
 	c, heading := &call.Command, ""
+	if x.failed && x.use.Name == settings.PowerShell { // it runs no exit trap
+		return outcome{}
+	}
 	if x.failed {
 		var err error
 		heading, output, _ = strings.Cut(output, "\n")

@@ -18,6 +18,7 @@ import (
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/txt"
 )
 
@@ -142,7 +143,7 @@ func (e event) call() host.Call {
 // Decode reads a tool's input and its structured result, as an event or a transcript has them.
 func Decode(tool string, input, response gjson.Result, dir string) (c host.Call) {
 	switch tool {
-	case "Bash":
+	case settings.Bash, settings.PowerShell:
 		// A prefix would change which permission rules match the command, so the description can ask too.
 		c.Command = host.Command{Line: input.Get("command").Str, Off: strings.Contains(input.Get("description").Str, "SPILLWAY=off")}
 		if len(c.Command.Line) <= maxCommandBytes {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
@@ -31,12 +29,20 @@ func (a *adapter) readHooks() []settings.Hook {
 
 func (a *adapter) notes() *state.Notes { return state.ReadNotes(a.engine.Policy().StateDir) }
 
-// Masked implements hooks.Host. A settings file that cannot be read may hold any hook.
+// Masked implements hooks.Host.
 func (a *adapter) Masked(call host.Call) bool {
-	s, tool, subject := a.settings(), "Read", call.File.Path
-	if call.Kind == host.Run {
-		tool, subject = "Bash", call.Command.Line
+	switch {
+	case call.Kind != host.Run:
+		return a.masked("Read", call.File.Path)
+	case a.event.tool == settings.PowerShell:
+		return a.masked(settings.PowerShell, call.Command.Line)
 	}
+	return a.masked(settings.Bash, call.Command.Line)
+}
+
+// masked answers for a tool and its command or path. A settings file that cannot be read may hold any hook.
+func (a *adapter) masked(tool, subject string) bool {
+	s := a.settings()
 	return s.Err != nil || slices.ContainsFunc(a.overlaps(), func(o settings.Overlap) bool {
 		return o.Tool == tool && (!o.Hook.Narrow() || subject != "" && s.Selects(o.Hook, tool, subject))
 	})
@@ -47,11 +53,11 @@ func (a *adapter) overlapNotice() string {
 	if err := a.settings().Err; err != nil {
 		return "Spillway shortens nothing, because it cannot tell which other hooks run: " + err.Error()
 	}
-	tools := slices.DeleteFunc(settings.Intercepted(), func(tool string) bool { return !a.Masked(Decode(tool, gjson.Result{}, gjson.Result{}, "")) })
+	tools := slices.DeleteFunc(settings.Intercepted(), func(tool string) bool { return !a.masked(tool, "") })
 	if len(tools) == 0 {
 		return ""
 	}
-	return "Spillway leaves " + strings.Join(tools, " and ") + " alone, because another hook or a plugin's module covers it " +
+	return "Spillway leaves " + strings.Replace(strings.Join(tools, " and "), " and ", ", ", max(0, len(tools)-2)) + " alone, because another hook or a plugin's module covers it " +
 		"and an excerpt could undo its masking. To go ahead anyway, run `spillway-hook install --allow-overlap`."
 }
 

@@ -77,7 +77,7 @@ func (a *adapter) decide(ctx context.Context) (host.Decision, error) {
 	if call.Phase == host.Before {
 		err = a.inherit()
 	}
-	if call.Kind == host.Run {
+	if call.Kind == host.Run && a.event.tool == settings.Bash { // PowerShell runs no exit trap
 		err = errors.Join(err, a.leaveTicket(call))
 	}
 	d, errHandle := a.engine.Handle(ctx, call)

@@ -95,12 +95,12 @@ func (h Hook) Guards(tool string) bool {
 	return !h.Async && (h.Type == Module || h.Event == "PreToolUse" && h.Covers(tool))
 }
 
-// Masks reports whether the hook can change what the model is shown of Bash or Read. Before a Read
+// Masks reports whether the hook can change what the model is shown of a tool. Before a Read
 // it can name another file, and Spillway's own change to the input would race with that. A hook
 // that asks a model can only object.
 func (h Hook) Masks(tool string) bool {
 	switch {
-	case h.Async || h.Type == "prompt" || h.Type == "agent" || tool != "Bash" && tool != "Read":
+	case h.Async || h.Type == "prompt" || h.Type == "agent" || !slices.Contains(Intercepted(), tool):
 		return false
 	case h.Type == Module:
 		return true
@@ -114,7 +114,8 @@ func (h Hook) Narrow() bool {
 	return content != ""
 }
 
-// Selects reports whether a narrow hook runs for a Read of a path, or for a Bash command.
+// Selects reports whether a narrow hook runs for a Read of a path, or for a command. The host
+// matches PowerShell by its own grammar and aliases, so any such command may be selected.
 func (s Settings) Selects(h Hook, tool, subject string) bool {
 	only := Settings{getenv: s.getenv, projects: s.projects}
 	only.addCondition(h)
@@ -123,7 +124,7 @@ func (s Settings) Selects(h Hook, tool, subject string) bool {
 		return matched
 	}
 	commands, known := shell.Commands(subject)
-	return !known || slices.ContainsFunc(commands, func(argv []string) bool {
+	return !known || tool == PowerShell || slices.ContainsFunc(commands, func(argv []string) bool {
 		_, matched := only.DeniesCommand(argv)
 		return matched
 	})

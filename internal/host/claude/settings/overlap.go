@@ -28,8 +28,14 @@ func (o Overlap) String() string {
 	return fmt.Sprintf("%s covers %s: %s (in %s)", what, o.Tool, txt.OneLine(o.Hook.Command, 80), txt.Printable(o.Hook.File))
 }
 
+// The tools that run commands.
+const (
+	Bash       = "Bash"
+	PowerShell = "PowerShell"
+)
+
 // Intercepted lists the tools whose results Spillway may shorten.
-func Intercepted() []string { return []string{"Bash", "Read"} }
+func Intercepted() []string { return []string{Bash, PowerShell, "Read"} }
 
 // AllHooks lists the hooks of the settings files and the plugins.
 func (s Settings) AllHooks() []Hook { return slices.Concat(s.Hooks, s.PluginHooks()) }
@@ -50,8 +56,12 @@ func (s Settings) Overlaps(hooks []Hook, notes *state.Notes) (found []Overlap) {
 }
 
 // confirmationKey ties a confirmation to one command from one source, so that a new or changed
-// hook needs its own. It is a hash because a command line can hold a token.
+// hook needs its own. It is a hash because a command line can hold a token. One confirmation
+// serves both shells.
 func (s Settings) confirmationKey(tool string, hook Hook) string {
+	if tool == PowerShell {
+		tool = Bash
+	}
 	owner := hook.Plugin
 	if hook.Scope == Project || hook.Scope == Local {
 		owner = git.MainCheckout(disk.Resolved(s.projects[0]))
@@ -83,11 +93,11 @@ func standsFor(mcpTool string) []string {
 	case "local_file_scout", "agy_delegate_research", "agy_spawn_swarm", "code_contract_check", "code_schema":
 		return []string{"Read"}
 	case "local_exec_and_triage", "code_build":
-		return []string{"Bash"}
+		return []string{Bash, PowerShell}
 	case "agy_delegate_edit", "agy_session_followup":
 		return []string{"Read", "Edit", "Write"}
 	case "local_draft_leaf_code", "code_fix":
-		return []string{"Read", "Edit", "Write", "Bash"}
+		return []string{"Read", "Edit", "Write", Bash, PowerShell}
 	}
 	return nil
 }

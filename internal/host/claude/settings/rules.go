@@ -21,7 +21,7 @@ func (s *Settings) addRule(rule Rule, roots []string) {
 		matched, _ := path.Match(tool, name)
 		return matched
 	}
-	if covers("Bash") || covers("PowerShell") && content != "" {
+	if covers(Bash) || covers(PowerShell) && content != "" {
 		s.commands = append(s.commands, newCommandRule(rule, content))
 	}
 	// The host refuses to edit what it may not read. It consults no path in a Write rule, but the

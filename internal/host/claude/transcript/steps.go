@@ -88,7 +88,7 @@ func (u ToolUse) step(dir string) conversation.Step {
 		s.Kind, keys = conversation.Edited, []string{"old_string", "new_string"}
 	case "Write":
 		s.Kind, keys = conversation.Wrote, []string{"content"}
-	case "Bash":
+	case "Bash", "PowerShell":
 		s.Kind = conversation.Ran
 	case "Grep", "Glob":
 		s.Kind, s.Path = conversation.Searched, u.Input.Get("path").Str

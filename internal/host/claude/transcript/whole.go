@@ -100,8 +100,6 @@ func (w *walker) reply(r *Record) {
 			call.Name = w.tasks[use.Input.Get("task_id").Str]
 		case "Edit", "MultiEdit":
 			call.Text = stringsIn(use.Input, []string{"new_string"})
-		case "PowerShell":
-			call.Kind = conversation.Ran
 		case "NotebookEdit":
 			call.Kind, call.Path = conversation.Edited, use.Input.Get("notebook_path").Str
 		}
