@@ -51,15 +51,27 @@ func preview(g *log, class shell.Class, o Options) Result {
 	if g.total <= 2 {
 		width = max(50, room/max(1, g.total)-150)
 	}
-	for i := 0; i < len(g.lines) && p.add(i, width, min(room, max(room*3/5, width+100))); {
-		i++
-	}
-	for i := len(g.lines) - 1; i >= 0 && p.add(i, width, room); {
-		i--
-	}
+	p.addEnds(width, room)
 	if len(p.shown) == 0 {
 		return Result{}
 	}
 	text, spans := p.render(header(len(p.shown)))
 	return Result{Text: text, Shown: spans, Lines: g.total, Recognised: true, Family: class.Family}
+}
+
+// addEnds shows the first lines and then the last, in room characters.
+func (p *page) addEnds(width, room int) {
+	for i := 0; i < len(p.lines) && p.add(i, width, min(room, max(room*3/5, width+100))); {
+		i++
+	}
+	for i := len(p.lines) - 1; i >= 0 && p.add(i, width, room); {
+		i--
+	}
+}
+
+// WouldPreview reports whether an output of this size is all there, and is data from a command that
+// succeeded, which the host would cut and the policy lets Spillway shorten.
+func (o Options) WouldPreview(size int64) bool {
+	class, wanted := o.classify()
+	return wanted && class.Kind == shell.Data && o.Status == 0 && !o.Cut && o.cuts(size)
 }
