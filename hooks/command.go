@@ -54,7 +54,7 @@ func (h *handler) digest(ctx context.Context) (string, host.Digest, error) {
 	}
 	return Shorten(h.Files, c.Output, c.Status, func(path string) (triage.Result, error) {
 		o.SavedAt, o.Picker = path, h.Picker()
-		result, err := triage.Digest(ctx, c.Output, c.Output.Size(), o)
+		result, err := Excerpt(ctx, c.Output, o, h.Policy(), h.Host.History)
 		if result.Text != "" && c.Lost > 0 {
 			result.Text += fmt.Sprintf("%s %s dropped the last %s bytes of this output; redirect it to a file to see its end.",
 				excerpt.Header, o.Host.Name, txt.Count(c.Lost))

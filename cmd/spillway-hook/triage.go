@@ -10,7 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spillway-hook/spillway/hooks"
 	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/conversation"
 	"github.com/spillway-hook/spillway/internal/excerpt/triage"
 	"github.com/spillway-hook/spillway/internal/local/gpu"
 )
@@ -54,7 +56,7 @@ func printDigest(w world, operands []string, o triage.Options) error {
 	o.Policy, o.Host = loaded.Bash, w.profile()
 	o.Policy.Enabled = o.Policy.Enabled && loaded.Hooks.Enabled
 	o.Picker = gpu.New(loaded, "", w.now).HookPicker()
-	result, err := triage.Digest(context.Background(), src, src.Size(), o)
+	result, err := hooks.Excerpt(context.Background(), src, o, loaded, func() []conversation.Step { return nil })
 	switch {
 	case err != nil:
 	case result.Text == "":

@@ -49,6 +49,7 @@ func Classify(line string) Class {
 	var c classifier
 	out := c.script(line)
 	c.class.Kind = out.kind()
+	c.class.Off = c.class.Off || offInPowerShell(line)
 	c.class.Family = out.family
 	if c.class.Family == "" {
 		c.class.Family = "other"

@@ -101,7 +101,7 @@ func unwrap(words []string) []string {
 	for {
 		inner, ok := unwrapOnce(words)
 		if !ok {
-			return words
+			return asPOSIX(words)
 		}
 		words = inner
 	}

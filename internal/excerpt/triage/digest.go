@@ -100,9 +100,13 @@ func (o Options) insists() bool { return o.Force || shell.Matches(o.Command, o.P
 func Digest(ctx context.Context, src io.ReaderAt, size int64, o Options) (Result, error) {
 	class, wanted := o.classify()
 	cut := o.cuts(size)
-	switch {
-	case !wanted || size == 0 || o.NotWorthIt(size) || isDigest(src, size, o):
+	if !wanted || size == 0 || o.NotWorthIt(size) || isDigest(src, size, o) {
 		return Result{}, nil
+	}
+	if result, err := indexed(ctx, src, size, class, o); err != nil || result.Text != "" {
+		return result, err
+	}
+	switch {
 	case class.Kind == shell.Data && cut && o.Status == 0:
 		g, err := readEnds(ctx, src, size, o)
 		if err != nil {
