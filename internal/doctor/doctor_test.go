@@ -169,7 +169,8 @@ func TestEachCauseIsNamed(t *testing.T) {
 func TestFixRepairsTheRegistration(t *testing.T) {
 	for want, harm := range map[string]func(fixture){
 		"FAIL +hooks .*not registered":                     func(p fixture) { p.Hook("", "uninstall") },
-		"FAIL +hooks .*no hook for PostToolUse Read":       func(p fixture) { p.edit(sharedFile, `"Bash|Read"`, `"Bash"`) },
+		"FAIL +hooks .*no hook for PostToolUse Read":       func(p fixture) { p.edit(sharedFile, `"Bash|PowerShell|Read"`, `"Bash"`) },
+		"(?i)warn.* +hooks .*no hook for PowerShell":       func(p fixture) { p.edit(sharedFile, `"Bash|PowerShell|Read"`, `"Bash|Read"`) },
 		"FAIL +hooks .*missing, not executable or not on ": func(p fixture) { p.must(os.Remove(filepath.Join(p.bin, "spillway-hook"))) },
 		"FAIL +MCP server .*/moved/spillway-mcp":           func(p fixture) { p.edit(".mcp.json", "spillway-mcp", "/moved/spillway-mcp") },
 	} {
