@@ -21,6 +21,7 @@ import (
 
 // A Process is the program that a host has started for one event.
 type Process struct {
+	Host   string // as the ledger names it; "" for Claude Code
 	Stdin  io.Reader
 	Stdout io.Writer
 	Getenv func(string) string
@@ -111,7 +112,7 @@ func (l *Live) record(agent string, entries []ledger.Entry) (err error) {
 }
 
 func (l *Live) append(agent string, e ledger.Entry) error {
-	e.Time, e.Project, e.Session, e.Agent = l.process.Now(), l.Policy().Project, l.copies.Session, agent
+	e.Time, e.Host, e.Project, e.Session, e.Agent = l.process.Now(), l.process.Host, l.Policy().Project, l.copies.Session, agent
 	return ledger.In(l.Policy().StateDir).Append(e)
 }
 

@@ -14,6 +14,8 @@ import (
 
 // Options say what to register. By default that is the hooks and the MCP server.
 type Options struct {
+	// Host names one of [Hosts]. Empty means Claude Code.
+	Host string
 	// Scope is project, local or user. Empty means project, except that an extra, such as Cloud,
 	// joins the registration or the plugin that is already there.
 	Scope settings.Scope
@@ -57,6 +59,9 @@ func Install(env Env, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p := newPlan(env)
+	if o.Host != "" {
+		return p.planHost(o)
+	}
 	cloud, err := p.turnCloudOn(o.Cloud)
 	if err != nil {
 		return nil, err
@@ -166,13 +171,16 @@ func (p *Plan) dropServers(list serverList, scope settings.Scope, keep string) e
 }
 
 // Uninstall plans the removal of what [Install] or [Bootstrap] put in a scope. Of the options it
-// heeds Scope and AgyRules, since those rules serve every project. The user's policy stays.
+// heeds Host, Scope and AgyRules, since those rules serve every project. The user's policy stays.
 func Uninstall(env Env, o Options) (*Plan, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
 	p := newPlan(env)
 	p.undoing, o.Scope = true, cmp.Or(o.Scope, settings.Project)
+	if o.Host != "" {
+		return p.planHost(o)
+	}
 	d, err := p.settingsOf(o.Scope)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,11 +13,15 @@ import (
 	"github.com/spillway-hook/spillway/policy"
 )
 
-// Remaining names a file or plugin that still registers Spillway once a scope is uninstalled, in
-// this project or in another that the user has opened. It returns "" if that scope is the last.
-func Remaining(env Env, scope settings.Scope) string {
+// Remaining names a file or plugin that still registers Spillway once o is uninstalled: with any
+// host, in this project or in another that the user has opened. It returns "" if o is the last.
+func Remaining(env Env, o Options) string {
+	scope := cmp.Or(o.Scope, settings.Project)
 	leaving := settings.Path(env.Getenv, env.Project, scope)
 	file, keys := env.serverPlace(scope)
+	if o.Host != "" {
+		leaving, file = "", ""
+	}
 	for _, project := range env.projects() {
 		there := Env{Getenv: env.Getenv, Project: project}
 		host := settings.Load(env.Getenv, project)
@@ -32,6 +37,13 @@ func Remaining(env Env, scope settings.Scope) string {
 		for _, server := range Servers(there) {
 			if _, at := there.serverPlace(server.Scope); !sameFile(server.File, file) || !slices.Equal(at, keys) {
 				return server.File
+			}
+		}
+		for _, h := range Hosts() {
+			for _, part := range h.Parts(there) {
+				if h.Name != o.Host || part.Scope != scope || scope != settings.User && project != env.Project {
+					return part.File
+				}
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// Package install registers Spillway with Claude Code, and takes the registration away again.
+// Package install registers Spillway with Claude Code or another host, and takes the registration away again.
 //
 // [Install] and [Uninstall] only read. They return a [Plan], which can be shown or applied, so a
 // file that cannot be edited stops the whole change before anything is written.

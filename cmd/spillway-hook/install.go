@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/cli"
-	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/txt"
 )
@@ -20,17 +20,19 @@ func commonFlags(c *cobra.Command) (o *install.Options, dryRun *bool) {
 	o = &install.Options{}
 	c.Flags().StringVar((*string)(&o.Scope), "scope", "", "`where`: project (the default), local or user")
 	cli.Choices(c, "scope", "project", "local", "user")
+	c.Flags().StringVar(&o.Host, "host", "", "an agent's `name`, in place of Claude Code: "+strings.Join(install.HostNames(), ", "))
+	cli.Choices(c, "host", install.HostNames()...)
 	return o, c.Flags().Bool("dry-run", false, "print the diff and write nothing")
 }
 
 func (w world) installCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "install",
-		Short: "Register the hooks and the MCP server with Claude Code",
+		Short: "Register the hooks and the MCP server with Claude Code, or another agent",
 		Long: "The project scope is .claude/settings.json and .mcp.json, which a team shares. The local scope is\n" +
 			"this project for you alone, and the user scope is all your projects. Other entries are left as they are.\n" +
 			"Without --scope, the flags for extras apply to wherever Spillway is already registered.",
-		Example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill",
+		Example: "spillway-hook install --dry-run\nspillway-hook install --scope user --skill\nspillway-hook install --host opencode",
 		Args:    cobra.NoArgs,
 	}
 	o, dryRun := commonFlags(c)
@@ -66,7 +68,7 @@ func (w world) uninstallCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove what install added",
-		Long: "With the last registration, in any scope, project or plugin, it deletes the saved output as purge does.\n" +
+		Long: "With the last registration, in any host, scope, project or plugin, it deletes the saved output as purge does.\n" +
 			"Your policy, the ledger and what undoes a delegated edit stay.",
 		Example: "spillway-hook uninstall --scope user",
 		Args:    cobra.NoArgs,
@@ -81,12 +83,12 @@ func (w world) uninstallCommand() *cobra.Command {
 		if _, err := w.carryOut(install.Uninstall, *o, *dryRun); err != nil {
 			return err
 		}
-		switch remaining := install.Remaining(env, cmp.Or(o.Scope, settings.Project)); {
+		switch remaining := install.Remaining(env, *o); {
 		case remaining != "":
 			fmt.Fprintf(w.stdout, "\nSaved output stays, because %s still registers Spillway. To delete it now: spillway-hook purge\n",
 				txt.Printable(remaining))
 		case *dryRun:
-			fmt.Fprintf(w.stdout, "\nNo other registration is left, so the saved output in %s would be deleted.\n", environ.TempRoot(w.getenv))
+			fmt.Fprintf(w.stdout, "\nNo other registration is left, so the saved output in %s would be deleted.\n", strings.Join(install.Roots(w.getenv), ", "))
 		default:
 			return purge(w, false)
 		}
@@ -105,7 +107,7 @@ func (w world) carryOut(planner func(install.Env, install.Options) (*install.Pla
 	if err != nil {
 		return nil, fmt.Errorf("%w\nNothing was changed", err)
 	}
-	if env.Project != w.dir && o.Scope != settings.User {
+	if env.Project != w.dir && o.Scope != settings.User && o.Host == "" {
 		fmt.Fprintf(w.stdout, "The project is %q. Start Claude Code there, as it reads no shared settings from a parent folder.\n", env.Project)
 	}
 	if plan.Empty() {
@@ -123,9 +125,15 @@ func (w world) carryOut(planner func(install.Env, install.Options) (*install.Pla
 func (w world) nextSteps(o install.Options, applied bool) string {
 	text := "\n"
 	if applied {
-		text += "Start a new Claude Code conversation to use Spillway. To check it: spillway-hook doctor\n"
+		h, _ := install.FindHost(o.Host)
+		text += "Start a new " + cmp.Or(h.Title, "Claude Code") + " conversation to use Spillway. To check it: spillway-hook doctor\n"
 	}
-	if !o.Skill {
+	if env, err := w.installEnv(); err == nil && o.Host == "" {
+		for _, h := range install.Unserved(env) {
+			text += h.Title + " is here too. To serve it: spillway-hook install --host " + h.Name + "\n"
+		}
+	}
+	if !o.Skill && o.Host == "" {
 		text += "To teach Claude to delegate small files to the local model, add --skill.\n"
 	}
 	switch {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/cloud"
-	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/state"
 	"github.com/spillway-hook/spillway/internal/state/saved"
@@ -31,11 +31,13 @@ func (w world) purgeCommand() *cobra.Command {
 }
 
 func purge(w world, withLedger bool) error {
-	root := environ.TempRoot(w.getenv)
-	removed, err := saved.Prune(root, saved.Limits{}, w.now())
-	fmt.Fprintf(w.stdout, "Deleted %s saved copies (%s bytes) from %s\n", txt.Count(removed.Files), txt.Count(removed.Bytes), root)
 	stateDir := w.policy().StateDir
-	err = errors.Join(err, state.Prune(root, w.now().Add(-24*time.Hour)), cloud.Purge(stateDir))
+	err := cloud.Purge(stateDir)
+	for _, root := range install.Roots(w.getenv) {
+		removed, errCopies := saved.Prune(root, saved.Limits{}, w.now())
+		fmt.Fprintf(w.stdout, "Deleted %s saved copies (%s bytes) from %s\n", txt.Count(removed.Files), txt.Count(removed.Bytes), root)
+		err = errors.Join(err, errCopies, state.Prune(root, w.now().Add(-24*time.Hour)))
+	}
 	if book := ledger.In(stateDir); withLedger && book.Dir != "" && err == nil {
 		if err = os.RemoveAll(book.Dir); err == nil {
 			fmt.Fprintln(w.stdout, "Deleted the ledger in", book.Dir)

@@ -57,13 +57,19 @@ type layer struct {
 	check func(context.Context, subject) []Finding
 }
 
-func installationLayers() []layer {
-	return []layer{{"settings", checkSettings}, {"hooks", checkHooks}, {"other hooks", checkConflicts}, {"MCP server", checkServers}}
+// installationLayers checks Claude Code, with any more layers first, and then the other hosts. It
+// leaves Claude Code out for a user who has registered only those.
+func installationLayers(env install.Env, more ...layer) []layer {
+	if servesOnlyOthers(env) {
+		return hostLayers(env)
+	}
+	claude := []layer{{"settings", checkSettings}, {"hooks", checkHooks}, {"other hooks", checkConflicts}, {"MCP server", checkServers}}
+	return slices.Concat(more, claude, hostLayers(env))
 }
 
 // Examine checks everything. It changes no registration, but undoes what [Recover] does.
 func Examine(ctx context.Context, env install.Env, now time.Time) Report {
-	return run(ctx, env, now, slices.Concat([]layer{{"Claude Code", checkHost}}, installationLayers(), []layer{
+	return run(ctx, env, now, slices.Concat(installationLayers(env, layer{"Claude Code", checkHost}), []layer{
 		{"policy", checkPolicy}, {"budget", checkBudget}, {"folders", checkFolders}, {"exit trap", checkTrap}, {"hook errors", checkFaults},
 		{"GPU", checkGPU}, {"agy", checkAgy}, {"recovery", checkInterrupted},
 	}))
@@ -71,7 +77,7 @@ func Examine(ctx context.Context, env install.Env, now time.Time) Report {
 
 // Installation checks only the registration.
 func Installation(ctx context.Context, env install.Env) Report {
-	return run(ctx, env, time.Time{}, installationLayers())
+	return run(ctx, env, time.Time{}, installationLayers(env))
 }
 
 // run does the checks side by side, since some wait for a server.

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spillway-hook/spillway/hooks"
+)
+
+// An adapter handles one event of a host, which the registered line names, on standard input.
+type adapter func(ctx context.Context, p hooks.Process, event string) error
+
+// adapterOf returns the adapter of a host other than Claude Code, or nil.
+func adapterOf(name string) adapter {
+	return map[string]adapter{}[name]
+}
+
+// isHostEvent reports whether the arguments are "--host NAME EVENT".
+func isHostEvent(arguments []string) bool { return len(arguments) > 0 && arguments[0] == "--host" }
+
+// serveHost never fails, since some hosts deny a call whose hook does.
+func serveHost(w world, arguments []string) {
+	w.stdout, w.stderr = pipe{w.stdout}, pipe{w.stderr}
+	err := hooks.Recovered(func() error {
+		if len(arguments) != 3 || adapterOf(arguments[1]) == nil {
+			return fmt.Errorf("cannot serve %q; to register a host, run spillway-hook install --host NAME", strings.Join(arguments, " "))
+		}
+		p := w.process()
+		p.Host = arguments[1]
+		return adapterOf(p.Host)(context.Background(), p, arguments[2])
+	})
+	if err != nil {
+		fmt.Fprintln(w.stderr, "spillway-hook:", err)
+	}
+}
