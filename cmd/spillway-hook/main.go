@@ -53,6 +53,10 @@ func main() {
 		serveEvent(w)
 		return
 	}
+	if isHostEvent(os.Args[1:]) {
+		serveHost(w, os.Args[1:])
+		return
+	}
 	w.dir, _ = os.Getwd()
 	os.Exit(min(1, cli.Run(w.rootCommand())))
 }
