@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,11 +11,17 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
+	"github.com/spillway-hook/spillway/internal/host/guest"
 	"github.com/spillway-hook/spillway/internal/proc"
 	"github.com/spillway-hook/spillway/internal/shell"
+	"github.com/spillway-hook/spillway/policy"
 )
+
+// HostVariable tells the MCP server which of [Hosts] has started it.
+const HostVariable = "SPILLWAY_HOST"
 
 // A Host is an agent's program other than Claude Code. Each has a file in this package.
 type Host struct {
@@ -28,6 +35,11 @@ type Host struct {
 	Root func(getenv func(string) string) string
 	// Trial makes up an event in dir that the hook answers with an excerpt of log, which a failing command printed.
 	Trial func(dir, command, log string) (event, payload string)
+	// The rest may be nil. Profile is what it shows by default, Neighbours lists other people's hooks
+	// in a project, and Rules returns what the MCP tools must obey there, or why that cannot be known.
+	Profile    func() host.Profile
+	Neighbours func(getenv func(string) string, project string) []guest.Neighbour
+	Rules      func(getenv func(string) string, project string) (host.Rules, error)
 
 	// plan registers Spillway in o.Scope or, if the plan is undoing, removes it.
 	plan func(p *Plan, o Options) error
@@ -36,7 +48,7 @@ type Host struct {
 }
 
 // Hosts lists the hosts that --host can name.
-func Hosts() []Host { return []Host{} }
+func Hosts() []Host { return []Host{copilotHost(), opencodeHost()} }
 
 // HostNames lists their names.
 func HostNames() (names []string) {
@@ -74,6 +86,14 @@ func (h Host) Parts(env Env) (all []Part) {
 	return all
 }
 
+// Overlaps lists the neighbours in a project that the user has not confirmed.
+func (h Host) Overlaps(env Env) []guest.Neighbour {
+	if h.Neighbours == nil {
+		return nil
+	}
+	return guest.Unconfirmed(h.Neighbours(env.Getenv, policy.ProjectDir(env.Getenv, env.Project)), newPlan(env).stored)
+}
+
 // Unserved lists the hosts that the user has and with which Spillway is not registered.
 func Unserved(env Env) []Host {
 	return slices.DeleteFunc(Hosts(), func(h Host) bool {
@@ -99,9 +119,8 @@ func (p *Plan) planHost(o Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Scope == "" {
-		o.Scope = settings.Project
-	}
+	scoped := o.Scope != ""
+	o.Scope = cmp.Or(o.Scope, settings.Project)
 	switch {
 	case !slices.Contains(h.Scopes, o.Scope):
 		return nil, fmt.Errorf("%s has no %s scope; use one of %v", h.Title, o.Scope, h.Scopes)
@@ -113,8 +132,15 @@ func (p *Plan) planHost(o Options) (*Plan, error) {
 	if _, err := p.turnCloudOn(o.Cloud); err != nil {
 		return nil, err
 	}
+	if o.AllowOverlap && !scoped && len(h.Parts(p.env)) > 0 {
+		p.noteNeighbours(h, true) // and the registration stays as it is
+		return p, nil
+	}
 	if err := h.plan(p, o); err != nil {
 		return nil, err
+	}
+	if !p.undoing {
+		p.noteNeighbours(h, o.AllowOverlap)
 	}
 	for _, part := range h.Parts(p.env) {
 		if p.undoing && part.Scope != o.Scope {
@@ -127,12 +153,22 @@ func (p *Plan) planHost(o Options) (*Plan, error) {
 	return p, err
 }
 
+// noteNeighbours tells of each unconfirmed neighbour, or confirms them all.
+func (p *Plan) noteNeighbours(h Host, confirm bool) {
+	for _, n := range h.Overlaps(p.env) {
+		if confirm {
+			p.stored.Set(n.Key(), "confirmed")
+			p.stored.Vital = true
+			p.notef("Spillway may now act beside %s.", n.Source)
+		} else {
+			p.notef("%s", n)
+		}
+	}
+}
+
 // hostHook returns how a file of the scope should name spillway-hook.
 func (p *Plan) hostHook(scope settings.Scope) string {
-	program := p.env.locate(hookProgram, scope)
-	if program == "" {
-		program = p.env.Self
-	}
+	program := cmp.Or(p.env.locate(hookProgram, scope), p.env.Self)
 	if !p.undoing && scope == settings.Project && program != hookProgram {
 		p.notef("%s is not on PATH, so the shared files name a path on this machine. "+
 			"Before you commit them, add %s to PATH and run install again.", hookProgram, filepath.Dir(program))
@@ -182,13 +218,16 @@ func ownFile(path string) string {
 	return ""
 }
 
+// sameText allows for the line ends that git may have given a stored file.
+func sameText(stored, text string) bool { return strings.ReplaceAll(stored, "\r", "") == text }
+
 // setOwnFile writes a file that is all Spillway's or, if the plan is undoing, removes it. The text must name Spillway.
 func (p *Plan) setOwnFile(path, text string) error {
 	old := ownFile(path)
 	switch _, err := os.Lstat(path); {
 	case p.undoing && old != "":
 		p.texts = append(p.texts, change{path, old, "", func() error { return os.Remove(path) }})
-	case p.undoing || strings.ReplaceAll(old, "\r", "") == text:
+	case p.undoing || sameText(old, text):
 	case old == "" && !errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s is not Spillway's, or cannot be read; move it away", path)
 	default:

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/hooks"
+	"github.com/spillway-hook/spillway/internal/host/copilot"
+	"github.com/spillway-hook/spillway/internal/host/opencode"
 )
 
 // An adapter handles one event of a host, which the registered line names, on standard input.
@@ -13,7 +15,7 @@ type adapter func(ctx context.Context, p hooks.Process, event string) error
 
 // adapterOf returns the adapter of a host other than Claude Code, or nil.
 func adapterOf(name string) adapter {
-	return map[string]adapter{}[name]
+	return map[string]adapter{copilot.Name: copilot.Serve, opencode.Name: opencode.Serve}[name]
 }
 
 // isHostEvent reports whether the arguments are "--host NAME EVENT".

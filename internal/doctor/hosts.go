@@ -23,6 +23,9 @@ func hostLayers(env install.Env) (layers []layer) {
 			for _, part := range parts {
 				findings = append(findings, e.checkPart(ctx, h, part))
 			}
+			for _, n := range h.Overlaps(env) {
+				findings = append(findings, warning("overlap: Spillway "+n.Effect(), n.Remedy()))
+			}
 			return findings
 		}})
 	}

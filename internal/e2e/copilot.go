@@ -11,12 +11,21 @@ import (
 // every tool. Steps use Copilot's own names, such as bash and view.
 func Copilot(b *testbed.Bed, steps ...Step) GuestRun {
 	b.T.Helper()
+	return CopilotWith(b, []string{"--allow-all-tools"}, steps...)
+}
+
+// CopilotWith is Copilot for a user who allows only what the flags do.
+func CopilotWith(b *testbed.Bed, flags []string, steps ...Step) GuestRun {
+	b.T.Helper()
 	b.Write(filepath.Join(b.Home, ".copilot", "config.json"), `{"trustedFolders":[`+Quote(b.Project)+`]}`)
-	g := guest{name: "copilot", path: "/v1/chat/completions", results: `messages.#(role=="tool")#.content`, events: chatEvents}
-	return g.run(b, steps, func(url string) (args, env []string) {
-		return []string{"-p", "go", "--allow-all-tools"},
+	return chatGuest("copilot").run(b, steps, func(url string) (args, env []string) {
+		return append([]string{"-p", "go"}, flags...),
 			[]string{"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_MODEL=scripted", "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false"}
 	})
+}
+
+func chatGuest(name string) guest {
+	return guest{name: name, path: "/v1/chat/completions", results: `messages.#(role=="tool")#.content`, events: chatEvents}
 }
 
 func chatEvents(id string, step Step) []string {

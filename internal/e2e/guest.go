@@ -91,5 +91,13 @@ func (v *GuestRun) next(request gjson.Result, results string, steps []Step) Step
 	if len(v.Results) >= len(steps) {
 		return Step{}
 	}
-	return steps[len(v.Results)]
+	step := steps[len(v.Results)]
+	if step.Make == nil {
+		return step
+	}
+	var sofar []Result
+	for _, text := range v.Results {
+		sofar = append(sofar, Result{Text: text})
+	}
+	return step.Make(sofar)
 }

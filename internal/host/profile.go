@@ -14,6 +14,8 @@ type Profile struct {
 	ReadChars int
 	// RangeWords completes "Read a range with", and WholeWords "Read it again".
 	RangeWords, WholeWords string
+	// OffWords completes "For a command's own output,", where a command has no description.
+	OffWords string
 }
 
 // A Cut says what a host shows of an output: all of it up to Whole, and of a longer one the Head

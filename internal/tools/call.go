@@ -10,7 +10,11 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/spillway-hook/spillway/install"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/environ"
+	"github.com/spillway-hook/spillway/internal/host/copilot"
+	"github.com/spillway-hook/spillway/internal/host/guest"
 	"github.com/spillway-hook/spillway/internal/local/gpu"
 	"github.com/spillway-hook/spillway/internal/state"
 	"github.com/spillway-hook/spillway/internal/state/saved"
@@ -28,6 +32,7 @@ type call struct {
 	copies    saved.Folder // for text that is too long to return
 	session   string       // the host's session id, or ""
 	fromHost  bool         // Claude Code made the call
+	host      install.Host // zero unless another host did
 	caller    state.Caller // zero unless the hook saw the call
 
 	mu           sync.Mutex
@@ -65,6 +70,10 @@ func (s *Server) open(toolUseID string) (*call, error) {
 	if source.Project == filepath.Clean(started) {
 		source.CallerDir = c.caller.Dir
 	}
+	if c.host = s.otherHost(toolUseID); c.host.Name != "" {
+		c.session, c.copies = "", saved.Folder{Root: c.host.Root(getenv), Project: "tools"}
+		source.Rules = rulesOf(c.host, install.Env{Getenv: getenv, Project: started})
+	}
 	var err error
 	if c.workspace, err = workspace.Open(source); err != nil {
 		return nil, err
@@ -73,6 +82,29 @@ func (s *Server) open(toolUseID string) (*call, error) {
 		c.notice("%v", problem)
 	}
 	return c, nil
+}
+
+// otherHost returns the host that is calling, if it is one of [install.Hosts]. Copilot CLI also
+// starts the server from Claude Code's .mcp.json, which names no host.
+func (s *Server) otherHost(toolUseID string) install.Host {
+	name := s.config.Getenv(install.HostVariable)
+	if name == "" && toolUseID == "" && copilot.Started(s.config.Getenv) {
+		name = copilot.Name
+	}
+	h, _ := install.FindHost(name)
+	return h
+}
+
+// rulesOf returns what the tools must obey in a host. Rules that cannot be known allow nothing.
+func rulesOf(h install.Host, env install.Env) host.Rules {
+	if h.Rules == nil {
+		return nil
+	}
+	rules, err := h.Rules(env.Getenv, policy.ProjectDir(env.Getenv, env.Project))
+	if err != nil {
+		return func(host.Kind, string) error { return err }
+	}
+	return guest.Heeding(rules, h.Overlaps(env))
 }
 
 // checkHooks refuses work that one of the user's hooks would have had a say in, unless the user

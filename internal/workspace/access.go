@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/internal/disk"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/secrets"
 )
@@ -93,12 +95,27 @@ func (w *Workspace) CheckRead(path string) error {
 	if secrets.IsSecretFile(path) {
 		return fmt.Errorf("%w, which Spillway never opens; ask the user for what you need from it", ErrSecret)
 	}
-	return w.denial(w.Host.DeniesReadResolved(path))
+	return cmp.Or(w.refusal(host.Read, path), w.denial(w.Host.DeniesReadResolved(path)))
 }
 
-// CheckCommand says why Claude Code's settings forbid running argv, or returns nil.
+// CheckCommand says why the host's settings forbid running argv, or returns nil.
 func (w *Workspace) CheckCommand(argv []string) error {
-	return w.denial(w.Host.DeniesCommand(argv))
+	return cmp.Or(w.refusal(host.Run, strings.Join(argv, " ")), w.denial(w.Host.DeniesCommand(argv)))
+}
+
+// A refused is [ErrDenied] in another host's words.
+type refused struct{ error }
+
+func (refused) Is(target error) bool { return target == ErrDenied }
+
+func (w *Workspace) refusal(kind host.Kind, subject string) error {
+	if w.rules == nil {
+		return nil
+	}
+	if err := w.rules(kind, subject); err != nil {
+		return refused{fmt.Errorf("left to the host's own tools: %w", err)}
+	}
+	return nil
 }
 
 func (w *Workspace) denial(rule settings.Rule, denied bool) error {
@@ -118,7 +135,7 @@ func (w *Workspace) CheckWrite(path string) error {
 	if err := w.CheckRead(path); err != nil {
 		return err
 	}
-	if err := w.denial(w.Host.DeniesEdit(path)); err != nil {
+	if err := cmp.Or(w.refusal(host.Write, path), w.denial(w.Host.DeniesEdit(path))); err != nil {
 		return err
 	}
 	if w.protected(path) {

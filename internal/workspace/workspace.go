@@ -12,6 +12,7 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/git"
+	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -21,6 +22,9 @@ type Source struct {
 	Getenv    func(string) string
 	Project   string // the folder in which the host was started
 	CallerDir string // the calling agent's current folder, when known
+	// Rules are those of a host other than Claude Code, if one is calling. They add to Claude Code's
+	// refusals, and none of its grants holds.
+	Rules host.Rules
 }
 
 // A Workspace is the set of folders open to one call. Its paths are absolute and hold no symlink.
@@ -38,6 +42,7 @@ type Workspace struct {
 	// Problems lists the stored settings that could not be used.
 	Problems []error
 
+	rules    host.Rules
 	getenv   func(string) string
 	home     string
 	stateDir string
@@ -49,7 +54,7 @@ func Open(src Source) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the workspace cannot be opened: %w", err)
 	}
-	w := &Workspace{Root: project, Project: project, getenv: src.Getenv}
+	w := &Workspace{Root: project, Project: project, rules: src.Rules, getenv: src.Getenv}
 	w.home, _ = folder(settings.Home(src.Getenv))
 	if dir := policy.StateDir(src.Getenv); dir != "" {
 		w.stateDir, _ = disk.Resolve("", dir)
@@ -78,6 +83,9 @@ func (w *Workspace) enter(root string) {
 		return w.getenv(name)
 	}, root)
 	w.Host.ObeyNarrowHooks()
+	if w.rules != nil {
+		w.Host.AdditionalDirs = nil
+	}
 	for _, dir := range w.Host.AdditionalDirs {
 		if dir, err := folder(dir); err == nil {
 			w.Added = append(w.Added, dir)

@@ -1,0 +1,59 @@
+package copilot
+
+import (
+	"bytes"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/spillway-hook/spillway/internal/conversation"
+	"github.com/spillway-hook/spillway/internal/host/guest"
+	"github.com/spillway-hook/spillway/internal/state"
+)
+
+// history reads the end of the host's record of the conversation.
+func (a adapter) history() (steps []conversation.Step) {
+	const tailBytes = 2 << 20
+	f, err := a.Files.Open(filepath.Join(Folder(a.getenv), "session-state", state.FileName(a.session), "events.jsonl"))
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, f.Size()-tailBytes), tailBytes)) // what can be read is enough
+	for line := range bytes.Lines(tail) {
+		switch kind, data := gjson.GetBytes(line, "type").Str, func(path string) gjson.Result { return gjson.GetBytes(line, "data."+path) }; kind {
+		case "user.message":
+			steps = append(steps, conversation.Step{Kind: conversation.Prompt, Text: data("content").Str})
+		case "assistant.message":
+			if text := data("content").Str; text != "" {
+				steps = append(steps, conversation.Step{Kind: conversation.Said, Text: text})
+			}
+		case "tool.execution_start":
+			steps = append(steps, guest.Step(data("toolCallId").Str, data("toolName").Str, data("arguments"), a.dir))
+		case "tool.execution_complete":
+			id := data("toolCallId").Str
+			if i := slices.IndexFunc(steps, func(s conversation.Step) bool { return s.ID == id }); i >= 0 {
+				steps[i].Done, steps[i].Result = true, data("result.content").Str
+				steps[i].Failed = !data("success").Bool() || data("shellExecution.exitCode").Int() != 0
+			}
+		}
+	}
+	// The engine knows a command by the id that it got here. The record may not have reached this call yet.
+	this, later := a.runID(), map[string]int{}
+	for i, s := range slices.Backward(steps) {
+		if s.Kind != conversation.Ran {
+			continue
+		}
+		if steps[i].ID = this; !s.Done {
+			continue
+		}
+		later[s.Text]++
+		ids := slices.DeleteFunc(a.runsOf(s.Text), func(id string) bool { return id == this })
+		if steps[i].ID = ""; len(ids) >= later[s.Text] {
+			steps[i].ID = ids[len(ids)-later[s.Text]]
+		}
+	}
+	return steps
+}
