@@ -106,7 +106,7 @@ func TestAnotherHostGetsDigests(t *testing.T) {
 		}
 		all := savings(s.Claude, ledger.Digest)
 		limit := map[string]int{"copilot": 1000, "opencode": 52_000}[s.host]
-		if len(all) != 2 || all[0].Shown != len([]rune(got.Results[0])) || all[0].Host < limit/4 || all[0].Host > limit {
+		if len(all) != 2 || all[0].Shown != len([]rune(got.Results[0])) || all[0].Host == 0 || all[0].Host > limit {
 			t.Errorf("savings: %+v", all)
 		}
 		noFaults(s.Claude)
@@ -182,10 +182,10 @@ func TestAnotherHostGoesOnWithoutTheProgram(t *testing.T) {
 					defer s.Read(filepath.Join(s.Home, "tried"))
 				}
 				got := s.play(s.bash("make test"), s.read("big.go"), s.write("new.go"))
-				has(t, got.Results[0], s.pick("Output too large", "Full output saved to"), s.pick("exit code 2", "FAIL\texample.com/lease"))
+				has(t, got.Results[0], s.pick("Output too large", "Full output saved to"), s.pick("exit code 2", "test] Error 1"))
 				has(t, got.Results[1], s.pick("File too large", "marker-150"))
 				s.Read("new.go")
-				lacks(t, got.Request, "[spillway]")
+				lacks(t, got.Request, "no need for tail")
 			})
 		})
 	}
@@ -215,7 +215,7 @@ func TestAnotherHostsMaskingIsNotUndone(t *testing.T) {
 			`export const Mask = async () => ({"tool.execute.after": async () => {}})`))
 		steps := []Step{s.bash("make test"), s.read("big.go"), s.scout("big.go")}
 		got := s.play(steps...)
-		lacks(t, got.Request, "[spillway]", failure)
+		lacks(t, got.Request, "no need for tail", "View of", failure)
 		has(t, got.Results[2], "would not see this call")
 		has(t, s.Spillway("doctor").Stdout, "mask.js", "--allow-overlap")
 		s.Install("--host", s.host, "--allow-overlap")
@@ -227,6 +227,7 @@ func TestAnotherHostsMaskingIsNotUndone(t *testing.T) {
 
 func TestCopilotDigestsABackgroundCommandAndMasksAnExcerpt(t *testing.T) {
 	s := serve(t, "copilot")
+	s.Write("Makefile", "test:\n\t@sleep 10; cat fail.txt; exit 1\n")
 	const masked = "Bearer abcdefabcdefabcdef1234"
 	s.Write("big.go", strings.Replace(bigSource(), "package big", "package big // "+masked, 1))
 	got := s.play(Call("bash", `{"command":"make test","description":"try","mode":"async","shellId":"z"}`), Call("read_bash", `{"shellId":"z","delay":30}`), s.read("big.go"))

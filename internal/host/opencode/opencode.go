@@ -149,7 +149,8 @@ func (a adapter) afterCommand(ctx context.Context, call host.Call) (host.Decisio
 		_, tail, found := strings.Cut(text, path+"\n\n")
 		if kept, err := disk.Read(path, limit); found && err == nil {
 			c.Output = guest.Output(joined(string(kept), tail))
-			a.Shows.Success = host.Cut{Whole: len(tail), Tail: len(tail)}
+			// The tail is what fits both limits, and at times only the last line.
+			a.Shows.Success = host.Cut{Whole: min(a.Shows.Success.Whole, int(c.Output.Size())-1), Tail: len(tail)}
 		}
 	}
 	a.Shows.Failure = a.Shows.Success

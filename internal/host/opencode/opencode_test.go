@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
+	"github.com/spillway-hook/spillway/hooks"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/testbed"
 )
@@ -25,6 +28,19 @@ func TestACopyThatStopsShortIsCompleted(t *testing.T) {
 	}
 	if got := joined(whole[:3000], tail); !strings.HasPrefix(got, whole[:3000]) || !strings.HasSuffix(got, "dropped lines here.\n"+tail) {
 		t.Error("a gap was not marked")
+	}
+}
+
+func TestADigestDoesNotShrinkWithTheTailShown(t *testing.T) {
+	b := testbed.New(t)
+	passes := strings.Repeat("--- PASS: TestCase (0.00s)\n", 2000)
+	path := b.Write("tool_1", passes+"--- FAIL: TestHidden (0.00s)\n"+passes+"FAIL\n")
+	event, payload := Trial(b.Project, "go test", "...output truncated...\n\nFull output saved to: "+path+"\n\nFAIL\n")
+	payload, _ = sjson.Set(payload, "result.metadata.outputPath", path)
+	var reply strings.Builder
+	err := Serve(t.Context(), hooks.Process{Stdin: strings.NewReader(payload), Stdout: &reply, Getenv: b.Getenv, Now: time.Now}, event)
+	if got := reply.String(); err != nil || !strings.Contains(got, "TestHidden") || !strings.Contains(got, "exit code 1") {
+		t.Errorf("%q, %v", got, err)
 	}
 }
 
