@@ -60,6 +60,10 @@ func main() {
 			return
 		}
 	}
+	if isHostEvent(os.Args[1:]) {
+		serveHost(w, os.Args[1:])
+		return
+	}
 	if dir, err := os.Getwd(); err == nil {
 		w.dir = disk.Resolved(dir) // as a host names it
 	}
