@@ -41,7 +41,7 @@ func MakeRecord(files Files, steps conversation.Source, profile host.Profile, no
 		return Record{}, cmp.Or(err, errSave)
 	}
 	r.Parts = r.Record(handover.Options{
-		Past: r.Past, Parts: notes, Chars: profile.NoteChars - chars(startNote) - 1,
+		Past: r.Past, Parts: notes, Chars: profile.NoteChars - chars(startNote(profile)) - 1,
 		Modified: func(path string) (time.Time, bool) {
 			f, err := files.Open(path)
 			if err == nil {

@@ -1,14 +1,19 @@
 package hooks
 
 import (
+	"cmp"
+
 	"github.com/spillway-hook/spillway/internal/excerpt"
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/ledger"
 	"github.com/spillway-hook/spillway/internal/state"
 )
 
-const startNote = excerpt.Header + " Long logs and large whole-file Reads arrive as exact excerpts; no need for tail. " +
-	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. For a command's own output, put SPILLWAY=off in its description."
+func startNote(p host.Profile) string {
+return excerpt.Header + " Long logs and large whole-file Reads arrive as exact excerpts; no need for tail. " +
+	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. For a command's own output, " +
+cmp.Or(p.OffWords, "put SPILLWAY=off in its description") + "."
+}
 
 // start forgets what an agent no longer holds, and explains the marks.
 func (h *handler) start() (err error) {
@@ -25,8 +30,8 @@ func (h *handler) start() (err error) {
 		})
 	}
 	if h.May(host.Call{Kind: host.Run}) || h.May(host.Call{Kind: host.Read}) {
-		h.Note = startNote
-		h.saved(ledger.Saving{Kind: ledger.Note, Shown: chars(startNote)})
+		h.Note = startNote(h.Host.Profile())
+		h.saved(ledger.Saving{Kind: ledger.Note, Shown: chars(h.Note)})
 	}
 	return err
 }

@@ -172,7 +172,7 @@ func (c *call) printedSchema(ctx context.Context, dir, line string) (string, err
 	if result.Status != 0 {
 		return outcome(result, schemaTimeout) + "\n" + c.digest(ctx, command, result), errFailed
 	}
-	spared := triage.Options{Host: c.workspace.Host.Profile()}.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
+	spared := triage.Options{Host: c.profile()}.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
 	return readable(result.Output, spared...), nil
 }
 

@@ -66,7 +66,7 @@ func runExec(ctx context.Context, c *call, args execArgs) (string, error) {
 	})
 	if digest.Size > 0 {
 		digest.Size += result.Dropped
-		c.record(hooks.Saving(digest, c.workspace.Host.Profile().Cut(result.Status)))
+		c.record(hooks.Saving(digest, c.profile().Cut(result.Status)))
 	}
 	return outcome(result, timeout) + "\n" + text, nil
 }
@@ -111,7 +111,7 @@ func (c *call) draftDigest(ctx context.Context, command runner.Command, result r
 func (c *call) shorten(command runner.Command, result runner.Result, outbound bool, choose func(triage.Options) triage.Result) (string, host.Digest) {
 	limits := c.policy.Bash
 	limits.MaxChars = min(limits.MaxChars, c.policy.MCP.MaxResultChars-frameChars)
-	o := triage.Options{Command: command.Line, Status: result.Status, Policy: limits, Host: c.workspace.Host.Profile(), Force: true, Outbound: outbound}
+	o := triage.Options{Command: command.Line, Status: result.Status, Policy: limits, Host: c.profile(), Force: true, Outbound: outbound}
 	o.MaxBytes = c.policy.MCP.MaxResultChars - frameChars
 	spared := o.Spared(bytes.NewReader(result.Output), int64(len(result.Output)))
 	lines := bytes.Count(bytes.TrimSuffix(result.Output, []byte("\n")), []byte("\n")) + 1
@@ -181,8 +181,16 @@ func readable(output []byte, spared ...excerpt.Span) string {
 	return secrets.RedactLog(text.String(), spared)
 }
 
+// profile is what the calling host would have shown.
+func (c *call) profile() host.Profile {
+	if c.host.Profile != nil {
+		return c.host.Profile()
+	}
+	return c.workspace.Host.Profile()
+}
+
 func (c *call) record(saving ledger.Saving) {
-	err := ledger.In(c.policy.StateDir).Append(ledger.Entry{Time: c.Now(), Project: c.workspace.Project, Session: c.session, Saving: &saving})
+	err := ledger.In(c.policy.StateDir).Append(ledger.Entry{Time: c.Now(), Host: c.host.Name, Project: c.workspace.Project, Session: c.session, Saving: &saving})
 	if err != nil {
 		fmt.Fprintf(c.Log, "spillway-mcp: the ledger: %v\n", err)
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/doctor"
+	"github.com/spillway-hook/spillway/internal/host/copilot"
 	"github.com/spillway-hook/spillway/internal/txt"
 )
 
@@ -69,6 +70,8 @@ func New(config Config) *Server {
 			continue
 		}
 		for _, t := range set.tools {
+			// Copilot CLI runs a read-only tool without asking, though some of its rules are hidden from the server.
+			t.readOnly = t.readOnly && s.otherHost("").Name != copilot.Name
 			s.mcp.AddTool(t.declaration(), s.toolHandler(t))
 		}
 		for _, p := range set.prompts {
