@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/spillway-hook/spillway/internal/host/antigravity"
 	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/txt"
 )
@@ -48,6 +49,8 @@ type Health struct {
 	Loops            []Loop   `json:"polling_loops"`
 	Verdict          string   `json:"verdict"`
 	Advice           []string `json:"advice"`
+
+	windowBy string // what WindowTokens goes by
 }
 
 // A Result is one tool result in a conversation.
@@ -63,7 +66,29 @@ type Result struct {
 // Check reads a conversation and judges it. Subagents' steps in a main transcript are left out,
 // since they never enter its context.
 func Check(src io.Reader) (Health, error) {
-	c := checker{Health: Health{Heaviest: []Result{}}, calls: map[string]call{}}
+	return checkIn(src, terms{
+		window: windowOf, windowBy: "model",
+		critical: "Run /compact, or /clear before the next task.", large: "Run /compact at the next pause.", slices: "offset and limit",
+	})
+}
+
+// CheckAntigravity is Check for that host's translated transcript.
+func CheckAntigravity(src io.Reader) (Health, error) {
+	const advice = "Start a new conversation for the next task."
+	return checkIn(src, terms{
+		window:   func(_ string, peak int64) int64 { return max(antigravityWindow, peak) },
+		windowBy: "host", critical: advice, large: advice, slices: antigravity.Profile().RangeWords,
+	})
+}
+
+// terms are what a verdict and its advice take from the host.
+type terms struct {
+	window                            func(model string, peak int64) int64
+	windowBy, critical, large, slices string
+}
+
+func checkIn(src io.Reader, t terms) (Health, error) {
+	c := checker{Health: Health{Heaviest: []Result{}, windowBy: t.windowBy}, calls: map[string]call{}}
 	steps, sidechain := 0, false
 	err := transcript.Each(src, func(s *transcript.Step) bool {
 		if steps++; steps == 1 {
@@ -81,8 +106,8 @@ func Check(src io.Reader) (Health, error) {
 		c.ContextTokens, c.ContextEstimated = estimateTokens(c.heldChars).High, true
 	}
 	c.Loops = c.loops.finish()
-	c.WindowTokens = windowOf(c.model, c.modelPeak)
-	c.judge()
+	c.WindowTokens = t.window(c.model, c.modelPeak)
+	c.judge(t)
 	return c.Health, err
 }
 
@@ -129,7 +154,7 @@ func (c *checker) read(s *transcript.Step) {
 		c.ToolCalls++
 		c.heldChars += int64(len(use.Input))
 		c.calls[use.ID] = callOf(use, s.Line)
-		if use.EditedPath() != "" {
+		if use.EditedPath() != "" || antigravity.Edits(use.Name) {
 			c.loops.interrupt()
 		}
 	}
@@ -157,7 +182,7 @@ func (c *checker) weigh(result transcript.ToolResult, step int) {
 // UnknownTool names the tool of a result whose call is not in the transcript.
 const UnknownTool = "(unknown)"
 
-func (c *checker) judge() {
+func (c *checker) judge(t terms) {
 	c.Verdict, c.Advice = Healthy, []string{}
 	find := func(verdict, advice string) {
 		if c.Verdict != Critical {
@@ -167,14 +192,14 @@ func (c *checker) judge() {
 	}
 	switch {
 	case 100*c.ContextTokens >= criticalPercent*c.WindowTokens:
-		find(Critical, "Every call carries this whole context. Run /compact, or /clear before the next task.")
+		find(Critical, "Every call carries this whole context. "+t.critical)
 	case 100*c.ContextTokens >= watchPercent*c.WindowTokens:
-		find(Watch, "The context is large. Run /compact at the next pause.")
+		find(Watch, "The context is large. "+t.large)
 	}
 	if slices.ContainsFunc(c.Loops, func(l Loop) bool { return l.Last > c.compacted }) {
 		find(Watch, "Stop polling: start long commands in the background and await their notification.")
 	}
 	if slices.ContainsFunc(c.Heaviest, func(r Result) bool { return r.Held && r.Chars >= heavyChars }) {
-		find(Watch, "Heavy results stay until a compaction. Read slices with offset and limit, and run targeted tests.")
+		find(Watch, "Heavy results stay until a compaction. Read slices with "+t.slices+", and run targeted tests.")
 	}
 }

@@ -40,7 +40,7 @@ func callOf(use transcript.ToolUse, step int) call {
 	subject := use.Subject()
 	c := call{tool: txt.OneLine(use.Name, NameWidth*2), subject: txt.OneLine(secrets.Redact(subject), subjectWidth), step: step}
 	switch use.Name {
-	case "Bash":
+	case "Bash", "run_command":
 		// The length of the sleep often grows from one poll to the next.
 		subject, c.waits = strings.CutPrefix(subject, "sleep ")
 		if c.waits {
@@ -48,6 +48,8 @@ func callOf(use transcript.ToolUse, step int) call {
 		}
 	case "TaskOutput", "BashOutput":
 		c.waits = true
+	case "manage_task":
+		c.waits = use.Input.Get("Action").Str == "status"
 	case "Read":
 		c.waits = strings.HasSuffix(subject, ".output") && !use.Input.Get("offset").Exists()
 		subject = string(use.Input)

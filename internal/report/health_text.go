@@ -25,7 +25,7 @@ func (h Health) Text() string {
 	} else {
 		fmt.Fprintf(&out, "Context       %s tokens at the last call, %s at most\n", txt.Count(h.ContextTokens), txt.Count(h.PeakTokens))
 	}
-	fmt.Fprintf(&out, "Window        %s tokens, going by the model\n", txt.Count(h.WindowTokens))
+	fmt.Fprintf(&out, "Window        %s tokens, going by the %s\n", txt.Count(h.WindowTokens), h.windowBy)
 	fmt.Fprintf(&out, "Tool results  %s characters from %s, %s\n", txt.Count(h.ToolResultChars), txt.Plural(h.ToolCalls, "call"), txt.Plural(h.ToolErrors, "error"))
 	if len(h.Heaviest) > 0 {
 		out.WriteString("\nHeaviest results\n")
@@ -49,7 +49,7 @@ func (h Health) Text() string {
 
 // shorten keeps the end of a path and the start of anything else.
 func shorten(tool, subject string, width int) string {
-	if tool == "Read" {
+	if tool == "Read" || tool == "view_file" {
 		return NameEnd(subject, width)
 	}
 	return txt.OneLine(subject, width)

@@ -12,6 +12,9 @@ const (
 	largeWindow = 1_000_000
 )
 
+// antigravityWindow is about where that host compacts, as others have measured it.
+const antigravityWindow = 256_000
+
 // smallModels are those up to version 4.6. The host takes any other to have the large window.
 var smallModels = txt.Pattern(`claude-(3|[a-z]+-4(-[0-6])?(-\d{8}|$|[^-\d]|-\D))`)
 

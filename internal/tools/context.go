@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
 	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/doctor"
+	"github.com/spillway-hook/spillway/internal/host/antigravity"
 	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 	"github.com/spillway-hook/spillway/internal/report"
 )
@@ -56,7 +58,12 @@ func (c *call) installEnv() install.Env {
 func contextPrompts() []prompt {
 	return []prompt{{
 		name: "context_shield", description: "Habits that keep a long conversation's context small.",
-		text: func(context.Context, *call) (string, error) { return contextShield, nil },
+		text: func(_ context.Context, c *call) (string, error) {
+			if c.inAntigravity() {
+				return antigravity.Shield, nil
+			}
+			return contextShield, nil
+		},
 	}}
 }
 
@@ -78,7 +85,11 @@ func checkContextHealth(_ context.Context, c *call, a healthArgs) (string, error
 		return "", err
 	}
 	defer f.Close()
-	health, err := report.Check(f)
+	check := report.Check
+	if c.inAntigravity() {
+		check = report.CheckAntigravity
+	}
+	health, err := check(f)
 	if err != nil {
 		return "", err
 	}
@@ -159,7 +170,10 @@ func (c *call) showTranscript(name string, q transcript.Query) (string, error) {
 const currentConversation = "current"
 
 // openTranscript opens a conversation of this project, and never any other file.
-func (c *call) openTranscript(name string) (*os.File, error) {
+func (c *call) openTranscript(name string) (io.ReadSeekCloser, error) {
+	if c.inAntigravity() {
+		return c.antigravityTranscript(name)
+	}
 	if name == currentConversation {
 		name = c.session
 	}
