@@ -48,7 +48,7 @@ type Host struct {
 }
 
 // Hosts lists the hosts that --host can name.
-func Hosts() []Host { return []Host{copilotHost(), opencodeHost()} }
+func Hosts() []Host { return []Host{copilotHost(), opencodeHost(), antigravityHost()} }
 
 // HostNames lists their names.
 func HostNames() (names []string) {

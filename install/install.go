@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spillway-hook/spillway/internal/host/antigravity"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/policy"
 )
@@ -22,6 +23,7 @@ type Options struct {
 	// ServerName is the MCP server's key. Empty keeps the present one, or else is DefaultServer.
 	ServerName   string
 	NoServer     bool
+	Hooks        bool // Antigravity's, which are not registered by default
 	AllowOverlap bool // confirms the present overlaps: see [Overlap]
 	Skill        bool
 	Cloud        Reach
@@ -33,6 +35,9 @@ type Options struct {
 func (o Options) check() error {
 	if o.Scope != "" && !slices.Contains(Scopes(), o.Scope) {
 		return fmt.Errorf("unknown scope %q; use project, local or user", o.Scope)
+	}
+	if o.Hooks && o.Host != antigravity.Name {
+		return errors.New("--hooks is for --host antigravity; the other hosts get their hooks without it")
 	}
 	return checkServerName(o.ServerName)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spillway-hook/spillway/hooks"
+	"github.com/spillway-hook/spillway/internal/host/antigravity"
 	"github.com/spillway-hook/spillway/internal/host/copilot"
 	"github.com/spillway-hook/spillway/internal/host/opencode"
 )
@@ -15,7 +16,7 @@ type adapter func(ctx context.Context, p hooks.Process, event string) error
 
 // adapterOf returns the adapter of a host other than Claude Code, or nil.
 func adapterOf(name string) adapter {
-	return map[string]adapter{copilot.Name: copilot.Serve, opencode.Name: opencode.Serve}[name]
+	return map[string]adapter{copilot.Name: copilot.Serve, opencode.Name: opencode.Serve, antigravity.Name: antigravity.Serve}[name]
 }
 
 // isHostEvent reports whether the arguments are "--host NAME EVENT".

@@ -39,6 +39,7 @@ func (w world) installCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVar(&o.ServerName, "mcp-name", "", "the MCP server's `name` (default spillway); agy-subagent replaces the Node server")
 	flags.BoolVar(&o.NoServer, "no-mcp", false, "register only the hooks")
+	flags.BoolVar(&o.Hooks, "hooks", false, "with --host antigravity, add its hooks, which have not yet been run there")
 	flags.BoolVar(&o.Skill, "skill", false, "add a short skill that teaches delegation to the local model")
 	flags.BoolVar(&o.AllowOverlap, "allow-overlap", false, "intercept Bash and Read even beside the other hooks now registered")
 	flags.BoolVar(&o.AgyRules, "agy-rules", false, "allow the read-only git commands in agy's own settings")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -23,6 +24,7 @@ import (
 // A guest is a host other than Claude Code, with the model API that it speaks.
 type guest struct {
 	name    string // of its program, and of its folder among the real tools
+	program string // in that folder, if it is not npm's
 	path    string // on which the API streams
 	results string // finds the tools' results in a request, as a gjson path
 	// events answers a request with a call, or ends the turn if the step is empty.
@@ -40,7 +42,7 @@ type GuestRun struct {
 // point the host at the model. The same server is its proxy, and so keeps it offline.
 func (g guest) run(b *testbed.Bed, steps []Step, launch func(url string) (args, env []string)) GuestRun {
 	b.T.Helper()
-	program := filepath.Join(os.Getenv("REAL_TOOLS"), g.name, "node_modules", ".bin", g.name)
+	program := filepath.Join(os.Getenv("REAL_TOOLS"), g.name, cmp.Or(g.program, "node_modules/.bin/"+g.name))
 	if _, err := os.Stat(program); err != nil {
 		b.T.Fatalf("%s is missing; run: eval \"$(.ci/tools)\"", g.name)
 	}

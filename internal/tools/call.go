@@ -12,6 +12,7 @@ import (
 
 	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/host"
+	"github.com/spillway-hook/spillway/internal/host/antigravity"
 	"github.com/spillway-hook/spillway/internal/host/claude/environ"
 	"github.com/spillway-hook/spillway/internal/host/copilot"
 	"github.com/spillway-hook/spillway/internal/host/guest"
@@ -34,6 +35,8 @@ type call struct {
 	fromHost  bool         // Claude Code made the call
 	host      install.Host // zero unless another host did
 	caller    state.Caller // zero unless the hook saw the call
+	// antigravity is the conversation from which that host calls, or zero.
+	antigravity antigravity.Conversation
 
 	mu           sync.Mutex
 	notices      []string

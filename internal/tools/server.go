@@ -165,6 +165,7 @@ func (s *Server) toolHandler(t tool) server.ToolHandlerFunc {
 		if err != nil {
 			return mcp.NewToolResultError(err.Error()), nil
 		}
+		c.heedAntigravity(request.Params.Meta)
 		if notes := s.recovered.Swap(nil); notes != nil {
 			for _, note := range *notes {
 				c.notice("%s", note)
