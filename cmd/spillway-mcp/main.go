@@ -14,6 +14,7 @@ import (
 
 	"github.com/spillway-hook/spillway/install"
 	"github.com/spillway-hook/spillway/internal/cli"
+	"github.com/spillway-hook/spillway/internal/cloud/agy"
 	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/local/draft"
 	"github.com/spillway-hook/spillway/internal/tools"
@@ -48,6 +49,12 @@ func act(ctx context.Context, o options, stdin io.Reader, stdout io.Writer, conf
 	config, err := moved(config, o.cwd)
 	if err != nil {
 		return err
+	}
+	if config.Getenv(agy.DelegatedVariable) != "" && o.mode != "version" {
+		if o.mode == "" {
+			return tools.ServeNothing(ctx, config.Version, stdin, stdout)
+		}
+		return fmt.Errorf("--%s is refused in work that Spillway has delegated to agy; use agy's own tools", o.mode)
 	}
 	switch o.mode {
 	case "version":

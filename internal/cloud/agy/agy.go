@@ -23,6 +23,9 @@ import (
 // MinVersion is the oldest agy that reports denied tools, without which a refusal reads as success.
 const MinVersion = "1.1.27"
 
+// DelegatedVariable is set for agy, and so for all that it starts.
+const DelegatedVariable = "SPILLWAY_DELEGATED"
+
 // askTimeout bounds the commands that call no model. They take up to four seconds.
 const askTimeout = 20 * time.Second
 
@@ -80,6 +83,8 @@ func (c Client) command(dir string, args ...string) *exec.Cmd {
 	cmd.Dir, cmd.Env = dir, c.Env
 	// The tree is killed when the call ends, which must not catch agy replacing itself.
 	cmd.Env = append(cmd.Environ(), "AGY_CLI_DISABLE_AUTO_UPDATE=true")
+	// agy loads the user's plugins, and Spillway may be one.
+	cmd.Env = append(cmd.Env, "SPILLWAY=off", DelegatedVariable+"=1")
 	return cmd
 }
 
