@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/git"
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/jsonfile"
@@ -68,6 +70,19 @@ func (p *Plan) noteUnignored() {
 	created := slices.ContainsFunc(p.changes(), func(c change) bool { return c.path == path && c.before == "" })
 	if created && p.env.git("check-ignore", "-q", path) == 1 {
 		p.notef("%s is for you alone, but git does not ignore it. Add it to .gitignore.", p.name(path))
+	}
+}
+
+// noteShared says which of the changed files reach the user's teammates.
+func (p *Plan) noteShared(scope settings.Scope) {
+	var names []string
+	for _, c := range p.changes() {
+		if name, ok := disk.Below(p.env.Project, c.path); ok && c.path != settings.Path(p.env.Getenv, p.env.Project, settings.Local) {
+			names = append(names, name)
+		}
+	}
+	if scope == settings.Project && len(names) > 0 {
+		p.notef("Once committed, these are shared with your teammates: %s. To keep Spillway to yourself, use --scope user.", strings.Join(names, ", "))
 	}
 }
 

@@ -141,6 +141,7 @@ func (p *Plan) planHost(o Options) (*Plan, error) {
 	}
 	if !p.undoing {
 		p.noteNeighbours(h, o.AllowOverlap)
+		p.noteShared(o.Scope)
 	}
 	for _, part := range h.Parts(p.env) {
 		if p.undoing && part.Scope != o.Scope {

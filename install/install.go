@@ -90,6 +90,7 @@ func Install(env Env, o Options) (*Plan, error) {
 		}
 	}
 	p.noteUnignored()
+	p.noteShared(o.Scope)
 	return p, nil
 }
 

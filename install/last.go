@@ -65,3 +65,32 @@ func (e Env) projects() []string {
 	maps.DeleteFunc(known, func(project string, _ bool) bool { return !filepath.IsAbs(project) || project == e.Project })
 	return append([]string{e.Project}, slices.Sorted(maps.Keys(known))...)
 }
+
+// Narrowed gives o the host and the scope of the only registration that it can mean, if there is just one.
+func (o Options) Narrowed(env Env) Options {
+	found := map[Options]bool{}
+	add := func(host string, scope settings.Scope) {
+		if meant := o; cmp.Or(o.Host, host) == host && cmp.Or(o.Scope, scope) == scope {
+			meant.Host, meant.Scope = host, scope
+			found[meant] = true
+		}
+	}
+	for _, scope := range Registered(env) {
+		add("", scope)
+	}
+	for _, server := range Servers(env) {
+		add("", server.Scope)
+	}
+	inClaude := len(found) > 0 // which is what no --host means
+	for _, h := range Hosts() {
+		for _, part := range h.Parts(env) {
+			if !inClaude {
+				add(h.Name, part.Scope)
+			}
+		}
+	}
+	if len(found) != 1 {
+		return o
+	}
+	return slices.Collect(maps.Keys(found))[0]
+}

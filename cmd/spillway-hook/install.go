@@ -18,7 +18,7 @@ import (
 
 func commonFlags(c *cobra.Command) (o *install.Options, dryRun *bool) {
 	o = &install.Options{}
-	c.Flags().StringVar((*string)(&o.Scope), "scope", "", "`where`: project (the default), local or user")
+	c.Flags().StringVar((*string)(&o.Scope), "scope", "", "`where`: project (the usual one), local or user")
 	cli.Choices(c, "scope", "project", "local", "user")
 	c.Flags().StringVar(&o.Host, "host", "", "an agent's `name`, in place of Claude Code: "+strings.Join(install.HostNames(), ", "))
 	cli.Choices(c, "host", install.HostNames()...)
@@ -69,7 +69,8 @@ func (w world) uninstallCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove what install added",
-		Long: "With the last registration, in any host, scope, project or plugin, it deletes the saved output as purge does.\n" +
+		Long: "With no flags it removes the one registration that there is or, if there are several, the project's.\n" +
+			"With the last registration, in any host, scope, project or plugin, it deletes the saved output as purge does.\n" +
 			"Your policy, the ledger and what undoes a delegated edit stay.",
 		Example: "spillway-hook uninstall --scope user",
 		Args:    cobra.NoArgs,
@@ -81,6 +82,7 @@ func (w world) uninstallCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		*o = o.Narrowed(env)
 		if _, err := w.carryOut(install.Uninstall, *o, *dryRun); err != nil {
 			return err
 		}
@@ -123,12 +125,9 @@ func (w world) carryOut(planner func(install.Env, install.Options) (*install.Pla
 	return plan, nil
 }
 
+// nextSteps names the extras, and ends with what to do now.
 func (w world) nextSteps(o install.Options, applied bool) string {
 	text := "\n"
-	if applied {
-		h, _ := install.FindHost(o.Host)
-		text += "Start a new " + cmp.Or(h.Title, "Claude Code") + " conversation to use Spillway. To check it: spillway-hook doctor\n"
-	}
 	if env, err := w.installEnv(); err == nil && o.Host == "" {
 		for _, h := range install.Unserved(env) {
 			text += h.Title + " is here too. To serve it: spillway-hook install --host " + h.Name + "\n"
@@ -137,13 +136,20 @@ func (w world) nextSteps(o install.Options, applied bool) string {
 	if !o.Skill && o.Host == "" {
 		text += "To teach Claude to delegate small files to the local model, add --skill.\n"
 	}
-	switch {
-	case o.Cloud != "":
-		return text + "With the cloud on, redacted code and logs may go to Google through agy. To turn it off: spillway-hook config set cloud.spillover false\n"
-	case w.policy().Cloud.Spillover:
+	if o.Cloud != "" {
+		text += "With the cloud on, redacted code and logs may go to Google through agy. To turn it off: spillway-hook config set cloud.spillover false\n"
+	} else if !w.policy().Cloud.Spillover {
+		text += "Cloud spillover is off. To let local work go to Google's agy when the GPU cannot do it, add --cloud.\n"
+	}
+	if !applied {
 		return text
 	}
-	return text + "Cloud spillover is off. To let local work go to Google's agy when the GPU cannot do it, add --cloud.\n"
+	h, _ := install.FindHost(o.Host)
+	text += "\nNext:\n  1. Start a new " + cmp.Or(h.Title, "Claude Code") + " conversation.\n  2. Check that it works: spillway-hook doctor\n"
+	if o.Host == "" {
+		text += "  3. See what past conversations cost, and whether a budget would pay: spillway-hook replay\n"
+	}
+	return text
 }
 
 // installEnv finds the folder in which the user starts Claude Code: the nearest that has a .claude

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"strings"
 	"time"
 
 	"github.com/spillway-hook/spillway/hooks"
@@ -10,14 +9,10 @@ import (
 	"github.com/spillway-hook/spillway/internal/host/claude/transcript"
 )
 
-const oneEntryNotice = "Spillway has one SessionStart hook, so its record of this conversation has half the room. " +
-	"To add the second, run `spillway-hook doctor --fix`, or update the plugin."
-
 // handOver adds a part of the record after a compaction. All entries run the same program, and each
 // takes the next part, so it does not matter how often Spillway is registered.
 func (a *adapter) handOver(call host.Call, d *host.Decision) error {
-	p := a.engine.Policy().Hooks
-	if !p.Enabled {
+	if !a.engine.Policy().Hooks.Enabled {
 		return nil
 	}
 	if a.process.Getenv("CLAUDE_CODE_SESSION_ID") == a.event.session {
@@ -34,10 +29,20 @@ func (a *adapter) handOver(call host.Call, d *host.Decision) error {
 	if number > 0 && d.Note != "" {
 		time.Sleep(200 * time.Millisecond) // the host joins notes in the order in which their hooks end
 	}
-	if entries == 1 && p.Handover {
-		if first, _ := a.engine.State.Claim("one-entry"); first {
-			d.Notice = strings.TrimSpace(d.Notice + "\n" + oneEntryNotice)
-		}
-	}
 	return err
+}
+
+// upgradeNotice tells the user, once for each project, of a registration from before the record.
+func (a *adapter) upgradeNotice() string {
+	if settings.AfterCompaction(a.settings().AllHooks()) != 1 {
+		return ""
+	}
+	notes, key := a.notes(), "told of one SessionStart hook in "+a.engine.Policy().Project
+	if notes.Get(key) != "" {
+		return ""
+	}
+	notes.Set(key, "yes")
+	_ = notes.Save() // otherwise the next conversation tells again
+	return "Spillway's registration is from an earlier version, so the record after a compaction has half the room. " +
+		"To update it, run `spillway-hook doctor --fix`, or update the plugin."
 }

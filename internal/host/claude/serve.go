@@ -109,8 +109,10 @@ func (a *adapter) start(ctx context.Context, call host.Call) (host.Decision, err
 		return host.Decision{}, errors.Join(errTrap, err)
 	}
 	d, err := a.engine.Start(ctx, call)
-	if call.Origin == host.Opened && a.engine.Policy().Hooks.Enabled {
-		d.Notice = a.overlapNotice()
+	if a.engine.Policy().Hooks.Enabled {
+		if d.Notice = a.upgradeNotice(); call.Origin == host.Opened {
+			d.Notice = strings.TrimSpace(d.Notice + "\n" + a.overlapNotice())
+		}
 	}
 	return d, errors.Join(errTrap, err)
 }
