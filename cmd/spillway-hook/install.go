@@ -56,9 +56,9 @@ func (w world) installCommand() *cobra.Command {
 		case cloud != "" && cloud != "false":
 			return fmt.Errorf("unknown value --cloud=%q; use --cloud, --cloud=project or --cloud=all", cloud)
 		}
-		plan, err := w.carryOut(install.Install, *o, *dryRun)
+		err := w.carryOut(install.Install, *o, *dryRun)
 		if err == nil && o.Budget != install.BudgetOff {
-			fmt.Fprint(w.stdout, w.nextSteps(*o, !plan.Empty() && !*dryRun))
+			fmt.Fprint(w.stdout, w.nextSteps(*o, !*dryRun))
 		}
 		return err
 	}
@@ -83,7 +83,7 @@ func (w world) uninstallCommand() *cobra.Command {
 			return err
 		}
 		*o = o.Narrowed(env)
-		if _, err := w.carryOut(install.Uninstall, *o, *dryRun); err != nil {
+		if err := w.carryOut(install.Uninstall, *o, *dryRun); err != nil {
 			return err
 		}
 		switch remaining := install.Remaining(env, *o); {
@@ -101,14 +101,14 @@ func (w world) uninstallCommand() *cobra.Command {
 }
 
 // carryOut makes a plan, and shows or applies it.
-func (w world) carryOut(planner func(install.Env, install.Options) (*install.Plan, error), o install.Options, dryRun bool) (*install.Plan, error) {
+func (w world) carryOut(planner func(install.Env, install.Options) (*install.Plan, error), o install.Options, dryRun bool) error {
 	env, err := w.installEnv()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	plan, err := planner(env, o)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nNothing was changed", err)
+		return fmt.Errorf("%w\nNothing was changed", err)
 	}
 	if env.Project != w.dir && o.Scope != settings.User && o.Host == "" {
 		fmt.Fprintf(w.stdout, "The project is %q. Start Claude Code there, as it reads no shared settings from a parent folder.\n", env.Project)
@@ -119,10 +119,10 @@ func (w world) carryOut(planner func(install.Env, install.Options) (*install.Pla
 	if dryRun {
 		fmt.Fprint(w.stdout, plan.Diff())
 	} else if err := plan.Apply(w.stdout); err != nil {
-		return nil, err
+		return err
 	}
 	plan.WriteNotes(w.stdout)
-	return plan, nil
+	return nil
 }
 
 // nextSteps names the extras, and ends with what to do now.

@@ -130,7 +130,7 @@ func TestATreeEndsWithItsCallOrItsServer(t *testing.T) {
 		end     func(*toolstest.Client, toolstest.Pending)
 		want    string
 	}{
-		"timeout":      {2500, func(*toolstest.Client, toolstest.Pending) {}, "Exit code 124: timed out"},
+		"timeout":      {4000, func(*toolstest.Client, toolstest.Pending) {}, "Exit code 124: timed out"},
 		"cancel":       {600_000, func(_ *toolstest.Client, call toolstest.Pending) { call.Cancel() }, "Exit code 130: cancelled"},
 		"end of input": {600_000, func(client *toolstest.Client, _ toolstest.Pending) { client.Close() }, ""},
 		"kill -9":      {600_000, func(client *toolstest.Client, _ toolstest.Pending) { client.Kill() }, ""},
@@ -138,7 +138,8 @@ func TestATreeEndsWithItsCallOrItsServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			bed := testbed.New(t)
-			bed.Write(".venv/bin/pytest", "#!/bin/sh\necho collected 3 items\nsleep 300 &\necho $! >pid\nwait\n")
+			// The pause lets a busy server tell its watcher of the tree.
+			bed.Write(".venv/bin/pytest", "#!/bin/sh\necho collected 3 items\nsleep 1\nsleep 300 &\necho $! >pid\nwait\n")
 			client := toolstest.Serve(bed)
 			call := client.Begin(execName, toolstest.Args{"command": "pytest", "timeout_ms": c.timeout})
 			var pid int

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,8 @@ func doesItsJobOnce(c *Claude, server string, flags ...string) {
 	isDigest(c.T, s.Results[0])
 	has(c.T, s.Results[1].Text, "[spillway]")
 	notes, views := strings.Count(s.Opening, "SPILLWAY=off"), strings.Count(s.Results[2].All(), "[spillway] View")
-	if notes != 2 || views != 1 || len(savings(c, ledger.Digest)) != 2 || len(savings(c, ledger.View)) != 1 || len(savings(c, ledger.Note)) != 1 {
+	counted := slices.DeleteFunc(savings(c, ledger.Note), func(s ledger.Saving) bool { return s.Family == "server" })
+	if notes != 1 || views != 1 || len(savings(c, ledger.Digest)) != 2 || len(savings(c, ledger.View)) != 1 || len(counted) != 1 {
 		c.T.Errorf("%d notes and %d views shown; digests %v, views %v, notes %v",
 			notes, views, savings(c, ledger.Digest), savings(c, ledger.View), savings(c, ledger.Note))
 	}

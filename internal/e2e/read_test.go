@@ -246,8 +246,9 @@ func TestBackingOff(t *testing.T) {
 		file := c.Write(fmt.Sprintf("copy%d.go", i), bigSource())
 		steps = append(steps, Read(file), Read(file))
 	}
+	c.Write("short.mk", "all:\n\t@make -s check 2>/dev/null | head -200\n")
 	for i := range 4 {
-		command := fmt.Sprintf("make check N=%d 2>/dev/null | head -200", i)
+		command := fmt.Sprintf("make -f short.mk N=%d", i)
 		steps = append(steps, Bash(command), Bash("SPILLWAY=off "+command))
 	}
 	r := c.Play(everything, append(steps, Bash("make test"))...)

@@ -68,6 +68,9 @@ func (s *scanner) isPass() bool {
 
 // complains reports whether the line began as a message of trouble, whatever it ends in.
 func (s *scanner) complains() bool {
+	if name, _, _ := strings.Cut(s.body, " "); strings.Contains(name, "::") && s.shouted&passWord != 0 {
+		return false // the parameters in a test's name can say anything
+	}
 	return s.diagnoses() || s.label&errorWord != 0 || s.level == errorLevel || s.first&s.shouted&failWord != 0
 }
 

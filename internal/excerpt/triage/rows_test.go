@@ -97,3 +97,9 @@ func TestEveryRowDecidesSomeLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassingTestMayHaveAnErrorInItsName(t *testing.T) {
+	if l := analysed("tests/test_a.py::test_bad[d0-Error: Invalid value for '-a'.] PASSED [ 70%]"); l.role != passed {
+		t.Errorf("role %d", l.role)
+	}
+}

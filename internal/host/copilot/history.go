@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -13,8 +14,22 @@ import (
 	"github.com/spillway-hook/spillway/internal/state"
 )
 
-// history reads the end of the host's record of the conversation.
-func (a adapter) history() (steps []conversation.Step) {
+// history waits a little for the record to reach this event's command, since the host writes
+// it in the background, and without that a rerun would count as a saving.
+func (a adapter) history() []conversation.Step {
+	const patience = 500 * time.Millisecond
+	line := a.args.Get("command").Str
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		steps := a.readHistory()
+		recorded := slices.DeleteFunc(slices.Clone(steps), func(s conversation.Step) bool { return s.Text != line })
+		if len(recorded) >= len(a.runsOf(line)) || time.Since(start) > patience {
+			return steps
+		}
+	}
+}
+
+// readHistory reads the end of the host's record of the conversation.
+func (a adapter) readHistory() (steps []conversation.Step) {
 	const tailBytes = 2 << 20
 	f, err := a.Files.Open(filepath.Join(Folder(a.getenv), "session-state", state.FileName(a.session), "events.jsonl"))
 	if err != nil {
