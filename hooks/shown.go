@@ -1,9 +1,6 @@
 package hooks
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spillway-hook/spillway/internal/host"
 	"github.com/spillway-hook/spillway/internal/state/saved"
 )
@@ -15,12 +12,10 @@ func (h *handler) keepShown(f File, head host.Lines) string {
 	if err != nil {
 		return ""
 	}
-	var text strings.Builder
+	text := h.Note
 	if head.Len() > 0 {
-		for i, line := range strings.Split(head.Text, "\n") {
-			fmt.Fprintf(&text, "%d\t%s\n", head.First+i, line)
-		}
+		text = head.Numbered() + text
 	}
-	h.Files.AddShown(path, saved.Shown{Text: text.String() + h.Note, File: h.File.Path, Size: f.Size(), Modified: f.Modified})
+	h.Files.AddShown(path, saved.Shown{Text: text, File: h.File.Path, Size: f.Size(), Modified: f.Modified})
 	return path
 }

@@ -10,9 +10,9 @@ import (
 )
 
 func startNote(p host.Profile) string {
-return excerpt.Header + " Long logs and large whole-file Reads arrive as exact excerpts; no need for tail. " +
-	"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. For a command's own output, " +
-cmp.Or(p.OffWords, "put SPILLWAY=off in its description") + "."
+	return excerpt.Header + " Long logs and large whole-file Reads arrive as exact excerpts; no need for tail. " +
+		"For lines left out (`[… N-M]`), Read or grep the named file instead of rerunning. For a command's own output, " +
+		cmp.Or(p.OffWords, "put SPILLWAY=off in its description") + "."
 }
 
 // start forgets what an agent no longer holds, and explains the marks.

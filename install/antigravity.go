@@ -61,10 +61,7 @@ func planAntigravity(p *Plan, o Options) error {
 func (p *Plan) setAntigravityServer(d *document, o Options) (err error) {
 	list := serverList{d, o.Scope, []string{"mcpServers"}}
 	if p.undoing {
-		for _, name := range list.ours() {
-			err = errors.Join(err, p.removeServer(list, name))
-		}
-		return err
+		return p.removeServers(list)
 	}
 	program := p.hostServer(o)
 	switch old := d.Get(list.at(DefaultServer)...); {
@@ -73,7 +70,7 @@ func (p *Plan) setAntigravityServer(d *document, o Options) (err error) {
 	case !old.Exists():
 		p.spare(d, list.keys...)
 		err = d.Set(`{"env":{"`+toolsetsVariable+`":"+context"}}`, list.at(DefaultServer)...)
-	case !isProgram(old.Get("command").Str, serverProgram):
+	case !isServer(old.Get("command").Str):
 		return fmt.Errorf("%s: another MCP server is named %s; rename it, or use --no-mcp", d.Path, DefaultServer)
 	}
 	return errors.Join(err, d.Set(jsonfile.Quote(program), list.at(DefaultServer, "command")...),

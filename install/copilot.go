@@ -33,7 +33,7 @@ func copilotHooks(program string) string {
 	const shortTimeout = 10 // seconds, for the events that ask no model
 	events := "{}"
 	for _, r := range []registration{{event: copilot.Start}, {event: copilot.Before, matcher: "bash"}, {event: copilot.After, matcher: "bash|read_bash|view"}} {
-		entry, timeout := with(`{"type":"command"}`, "bash", jsonfile.Quote(hostLine(copilot.Name, r.event, program))), shortTimeout
+		entry, timeout := with(`{"type":"command"}`, "bash", jsonfile.Quote(lineFor(program, " --host "+copilot.Name+" "+r.event, "cat >/dev/null"))), shortTimeout
 		if r.matcher != "" {
 			entry = with(entry, "matcher", jsonfile.Quote(r.matcher))
 		}
@@ -60,17 +60,14 @@ func planCopilot(p *Plan, o Options) error {
 	}
 	list := serverList{d, o.Scope, []string{"mcpServers"}}
 	if p.undoing {
-		for _, name := range list.ours() {
-			err = errors.Join(err, p.removeServer(list, name))
-		}
-		return err
+		return p.removeServers(list)
 	}
 	if shared, _ := p.env.serverPlace(settings.Project); o.Scope == settings.Project && disk.Exists(shared) {
 		if d, err := jsonfile.Open(shared); err != nil || !strings.Contains(d.Text(), serverProgram) {
 			p.notef("Copilot CLI ignores .github/mcp.json beside .mcp.json. For the MCP tools, copy the entry there, or use --scope user.")
 		}
 	}
-	if old := d.Get(list.at(DefaultServer)...); old.Exists() && !isProgram(old.Get("command").Str, serverProgram) {
+	if old := d.Get(list.at(DefaultServer)...); old.Exists() && !isServer(old.Get("command").Str) {
 		return errors.New(servers + ": another MCP server is named " + DefaultServer + "; rename it, or use --no-mcp")
 	}
 	if err := p.setServer(list, DefaultServer, program); err != nil {

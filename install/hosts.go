@@ -16,7 +16,6 @@ import (
 	"github.com/spillway-hook/spillway/internal/host/claude/settings"
 	"github.com/spillway-hook/spillway/internal/host/guest"
 	"github.com/spillway-hook/spillway/internal/proc"
-	"github.com/spillway-hook/spillway/internal/shell"
 	"github.com/spillway-hook/spillway/policy"
 )
 
@@ -187,27 +186,6 @@ func (p *Plan) hostServer(o Options) string {
 		p.notef("The MCP server is not registered, because %s is neither beside this program nor on PATH.", serverProgram)
 	}
 	return program
-}
-
-// hostLine is the POSIX shell line for one event of a host. It runs program, or failing that the
-// one on PATH, and always ends with status 0, since some hosts deny a call whose hook fails.
-func hostLine(host, event, program string) string {
-	arguments := " --host " + host + " " + event
-	line := settings.LineStart + arguments + "; else cat >/dev/null" + settings.LineEnd
-	if program == hookProgram {
-		return line
-	}
-	quoted := shell.Quote(filepath.ToSlash(program))
-	return "if [ -x " + quoted + " ]; then " + quoted + arguments + "; el" + line
-}
-
-// programIn returns the program that a hostLine tries first.
-func programIn(line string) string {
-	if rest, ok := strings.CutPrefix(line, "if [ -x "); ok {
-		program, _ := shell.FirstWord(rest)
-		return program
-	}
-	return hookProgram
 }
 
 // ownFile returns the text of a file that is all Spillway's, or "" if it is missing or someone else's.

@@ -115,7 +115,7 @@ func (p *Plan) addHooks(scope settings.Scope, server string, allowOverlap bool) 
 		return err
 	}
 	program := p.env.locate(hookProgram, scope)
-	if program == "" && isProgram(p.env.Self, serverProgram) {
+	if program == "" && isServer(p.env.Self) {
 		return fmt.Errorf("%s is neither beside %s nor on PATH; install it first", hookProgram, p.env.Self)
 	}
 	if program = cmp.Or(program, p.env.Self); scope == settings.Project && program != hookProgram {

@@ -20,8 +20,7 @@ const (
 )
 
 // hookLine is the command registered for an event and a matcher. It is POSIX shell.
-// It runs program, or failing that the one on PATH. With
-// neither it reads the event, so that the host sees no broken pipe, and says nothing but a hint
+// With no program to run it reads the event, so that the host sees no broken pipe, and says nothing but a hint
 // when a conversation opens in Claude Code, whose variable then names the event's conversation.
 // The hint also keeps the two SessionStart lines apart, of which the host would otherwise run one.
 func hookLine(event, matcher, program string) string {
@@ -30,23 +29,34 @@ func hookLine(event, matcher, program string) string {
 		otherwise = `grep -F "\"session_id\":\"$CLAUDE_CODE_SESSION_ID\"" | grep -Ev '"(clear|compact)"' >/dev/null && ` +
 			`echo '{"systemMessage":"` + missingHint + `"}'`
 	}
-	line := settings.LineStart + "; else " + otherwise + settings.LineEnd
+	return lineFor(program, "", otherwise)
+}
+
+// lineFor runs program with some arguments, or failing that the one on PATH, or else does otherwise.
+// It always ends with status 0, since some hosts deny a call whose hook fails.
+func lineFor(program, arguments, otherwise string) string {
+	line := settings.LineStart + arguments + "; else " + otherwise + settings.LineEnd
 	if program == hookProgram {
 		return line
 	}
 	quoted := shell.Quote(filepath.ToSlash(program))
-	return "if [ -x " + quoted + " ]; then " + quoted + "; el" + line
+	return "if [ -x " + quoted + " ]; then " + quoted + arguments + "; el" + line
 }
 
 // ProgramOf returns the program that a hook tries first, which is a path or the bare name. It
 // fails unless the line is exactly what this version writes, and so does nothing else.
 func ProgramOf(hook settings.Hook) (string, bool) {
-	program := hookProgram
-	if rest, ok := strings.CutPrefix(hook.Command, "if [ -x '"); ok {
-		quoted, _, _ := strings.Cut(strings.ReplaceAll(rest, `'\''`, "\x00"), "'")
-		program = strings.ReplaceAll(quoted, "\x00", "'")
-	}
+	program := programIn(hook.Command)
 	return program, hook.Command == hookLine(hook.Event, hook.Matcher, program)
+}
+
+// programIn returns the program that a registered line tries first.
+func programIn(line string) string {
+	if rest, ok := strings.CutPrefix(line, "if [ -x "); ok {
+		program, _ := shell.FirstWord(rest)
+		return program
+	}
+	return hookProgram
 }
 
 // locate returns how a file of the given scope should name a program, or "" if there is none. A
@@ -64,11 +74,11 @@ func (e Env) locate(name string, scope settings.Scope) string {
 	return beside
 }
 
-// isProgram reports whether a command, which may come from another system, is the named program.
-func isProgram(command, name string) bool {
+// isServer reports whether a command, which may come from another system, is spillway-mcp.
+func isServer(command string) bool {
 	base := command[strings.LastIndexAny(command, `/\`)+1:]
 	if runtime.GOOS == "windows" {
 		base = strings.ToLower(base)
 	}
-	return strings.TrimSuffix(base, ".exe") == name
+	return strings.TrimSuffix(base, ".exe") == serverProgram
 }

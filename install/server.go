@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (l serverList) at(keys ...string) []string { return slices.Concat(l.keys, k
 func (l serverList) ours() []string {
 	var names []string
 	l.Get(l.keys...).ForEach(func(name, entry gjson.Result) bool {
-		if isProgram(entry.Get("command").Str, serverProgram) {
+		if isServer(entry.Get("command").Str) {
 			names = append(names, name.Str)
 		}
 		return true
@@ -118,4 +119,12 @@ func (p *Plan) removeServer(l serverList, name string) error {
 		return err
 	}
 	return p.prune(l.document, l.keys...)
+}
+
+// removeServers removes all of Spillway's entries in a list.
+func (p *Plan) removeServers(l serverList) (err error) {
+	for _, name := range l.ours() {
+		err = errors.Join(err, p.removeServer(l, name))
+	}
+	return err
 }

@@ -31,12 +31,7 @@ func (w world) process() hooks.Process {
 // serveEvent never fails, since Claude Code would report that on every call, and Copilot deny the call.
 func serveEvent(w world) {
 	w.stdout, w.stderr = pipe{w.stdout}, pipe{w.stderr}
-	defer func() {
-		if cause := recover(); cause != nil {
-			fmt.Fprintln(w.stderr, "spillway-hook: panic:", cause)
-		}
-	}()
-	if err := claude.Serve(context.Background(), w.process()); err != nil {
+	if err := hooks.Recovered(func() error { return claude.Serve(context.Background(), w.process()) }); err != nil {
 		fmt.Fprintln(w.stderr, "spillway-hook:", err)
 	}
 }

@@ -35,7 +35,7 @@ func purge(w world, withLedger bool) error {
 	err := cloud.Purge(stateDir)
 	for _, root := range install.Roots(w.getenv) {
 		removed, errCopies := saved.Prune(root, saved.Limits{}, w.now())
-		fmt.Fprintf(w.stdout, "Deleted %s saved copies (%s bytes) from %s\n", txt.Count(removed.Files), txt.Count(removed.Bytes), root)
+		fmt.Fprintf(w.stdout, "Deleted %s of saved output (%s bytes) from %s\n", txt.Plural(removed.Files, "piece"), txt.Count(removed.Bytes), root)
 		err = errors.Join(err, errCopies, state.Prune(root, w.now().Add(-24*time.Hour)))
 	}
 	if book := ledger.In(stateDir); withLedger && book.Dir != "" && err == nil {

@@ -19,25 +19,6 @@ import (
 	"github.com/spillway-hook/spillway/policy"
 )
 
-const scoutName = "local_file_scout"
-
-const leaseSource = `package lease
-
-// Renew extends a lease and keeps its owner.
-func Renew(owner string) string {
-	return owner
-}
-
-// Drop forgets the owner of a lease.
-func Drop(owner string) {
-	_ = owner
-}
-
-func jitter(n int) int {
-	return n * 7 % 5
-}
-`
-
 func question(query string, paths ...string) toolstest.Args {
 	return toolstest.Args{"file_paths": paths, "query": query}
 }

@@ -157,3 +157,22 @@ func TestAWorkspaceRootThatIsMissingIsNamed(t *testing.T) {
 	}
 	expect(t, client.Call("agy_configure_workspace", nil), false, "workspace: "+bed.Path("sub"))
 }
+
+const leaseSource = `package lease
+
+// Renew extends a lease and keeps its owner.
+func Renew(owner string) string {
+	return owner
+}
+
+// Drop forgets the owner of a lease.
+func Drop(owner string) {
+	_ = owner
+}
+
+func jitter(n int) int {
+	return n * 7 % 5
+}
+`
+
+const scoutName = "local_file_scout"

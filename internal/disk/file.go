@@ -93,3 +93,13 @@ func write(path string, data []byte, mode fs.FileMode, durable bool) error {
 	}
 	return err
 }
+
+// Tail returns up to the last n bytes of a regular file.
+func Tail(path string, n int64) ([]byte, error) {
+	f, info, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.NewSectionReader(f, max(0, info.Size()-n), n))
+}

@@ -120,6 +120,15 @@ type Lines struct {
 	Total int // in the file
 }
 
+// Numbered is the lines, each with its number and a tab before it and a line break after.
+func (l Lines) Numbered() string {
+	var out strings.Builder
+	for i, line := range strings.Split(l.Text, "\n") {
+		out.WriteString(strconv.Itoa(l.First+i) + "\t" + line + "\n")
+	}
+	return out.String()
+}
+
 // Chars is the size of the lines once the host has put a number and a tab before each.
 func (l Lines) Chars() int {
 	return utf8.RuneCountInString(l.Text) + l.Len()*(len(strconv.Itoa(l.Last))+1)

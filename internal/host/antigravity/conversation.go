@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,17 +105,13 @@ func (c Conversation) steps(limit int64) (steps []step, err error) {
 	if c.Dir == "" {
 		return nil, nil
 	}
-	f, info, err := disk.Open(c.Path())
+	path := c.Path()
+	text, err := disk.Tail(path, limit)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.NewSectionReader(f, max(0, info.Size()-limit), limit)); err != nil {
-		return nil, err
-	}
-	for line := range strings.Lines(text.String()) {
-		if s, ok := parseStep(strings.TrimSpace(line), filepath.Base(f.Name()) == shortTranscript); ok {
+	for line := range strings.Lines(string(text)) {
+		if s, ok := parseStep(strings.TrimSpace(line), filepath.Base(path) == shortTranscript); ok {
 			steps = append(steps, s)
 		}
 	}

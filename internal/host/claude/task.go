@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -55,11 +54,6 @@ func (a *adapter) task(path string) *host.Task {
 
 // endOf returns up to the last n bytes of a file, or "".
 func endOf(path string, n int64) string {
-	f, info, err := disk.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.NewSectionReader(f, max(0, info.Size()-n), n))
+	data, _ := disk.Tail(path, n)
 	return string(data)
 }

@@ -2,7 +2,6 @@ package copilot
 
 import (
 	"bytes"
-	"io"
 	"path/filepath"
 	"slices"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/spillway-hook/spillway/internal/conversation"
+	"github.com/spillway-hook/spillway/internal/disk"
 	"github.com/spillway-hook/spillway/internal/host/guest"
 	"github.com/spillway-hook/spillway/internal/state"
 )
@@ -31,12 +31,7 @@ func (a adapter) history() []conversation.Step {
 // readHistory reads the end of the host's record of the conversation.
 func (a adapter) readHistory() (steps []conversation.Step) {
 	const tailBytes = 2 << 20
-	f, err := a.Files.Open(filepath.Join(Folder(a.getenv), "session-state", state.FileName(a.session), "events.jsonl"))
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, f.Size()-tailBytes), tailBytes)) // what can be read is enough
+	tail, _ := disk.Tail(filepath.Join(Folder(a.getenv), "session-state", state.FileName(a.session), "events.jsonl"), tailBytes) // what can be read is enough
 	for line := range bytes.Lines(tail) {
 		switch kind, data := gjson.GetBytes(line, "type").Str, func(path string) gjson.Result { return gjson.GetBytes(line, "data."+path) }; kind {
 		case "user.message":

@@ -146,11 +146,7 @@ func (a *Adapter) read(ctx context.Context, call host.Call, partial bool) (host.
 	if d.Replace != nil {
 		head.First, head.Text = d.FirstLine, *d.Replace
 	}
-	lines := strings.Split(head.Text, "\n")
-	for i, line := range lines {
-		lines[i] = fmt.Sprintf("%d\t%s", head.First+i, line)
-	}
-	d.Replace, d.Note = new(strings.Join(lines, "\n")+"\n"+strings.TrimSuffix(d.Note, "\n")), ""
+	d.Replace, d.Note = new(head.Numbered()+strings.TrimSuffix(d.Note, "\n")), ""
 	return d, err
 }
 
