@@ -141,7 +141,7 @@ func TestTheDocsNameOnlyRealPolicyKeys(t *testing.T) {
 	for _, setting := range policy.Load(policy.Source{Getenv: bed.Getenv}).Settings() {
 		keys = append(keys, setting.Key+".")
 	}
-	for _, page := range []string{"tools.md", "migrating.md"} {
+	for _, page := range []string{"tools.md", "install.md"} {
 		text := bed.Read(filepath.Join(testbed.Root(), "docs", page))
 		for _, match := range regexp.MustCompile("`((?:bash|local|mcp|cloud|ide)\\.\\w+)`").FindAllStringSubmatch(text, -1) {
 			if !slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, match[1]+".") }) {

@@ -89,9 +89,15 @@ func TestSamples(t *testing.T) {
 }
 
 func TestEveryLanguageHasASampleAndIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../../docs/outlines.md")
+	doc, err := os.ReadFile("../../../docs/excerpts.md")
 	if err != nil {
 		t.Fatal(err)
+	}
+	var documented []string
+	_, table, _ := strings.Cut(string(doc), "\n| Language |")
+	for line := range strings.Lines(table) {
+		names, _, _ := strings.Cut(strings.TrimPrefix(line, "| "), " |")
+		documented = append(documented, strings.Split(names, ", ")...)
 	}
 	var covered []string
 	for _, s := range samples(t) {
@@ -103,8 +109,8 @@ func TestEveryLanguageHasASampleAndIsDocumented(t *testing.T) {
 		if !slices.Contains(covered, name) {
 			t.Errorf("%s has no sample in testdata", name)
 		}
-		if !bytes.Contains(doc, []byte("\n| "+name+" |")) {
-			t.Errorf("%s has no row in docs/outlines.md", name)
+		if !slices.Contains(documented, name) {
+			t.Errorf("%s is not among the languages in docs/excerpts.md", name)
 		}
 	}
 }
