@@ -29,7 +29,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, spillway.toml.example, docs/*, completions/*]
+    files: [LICENSE, README.md, CHANGELOG.md, CONTRIBUTING.md, spillway.toml.example, docs/*, completions/*]
 
 checksum:
   name_template: checksums.txt
