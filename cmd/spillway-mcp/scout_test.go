@@ -19,10 +19,6 @@ import (
 	"github.com/spillway-hook/spillway/policy"
 )
 
-func question(query string, paths ...string) toolstest.Args {
-	return toolstest.Args{"file_paths": paths, "query": query}
-}
-
 func symlink(t *testing.T, target, name string) {
 	t.Helper()
 	if err := os.Symlink(target, name); err != nil {

@@ -176,3 +176,7 @@ func jitter(n int) int {
 `
 
 const scoutName = "local_file_scout"
+
+func question(query string, paths ...string) toolstest.Args {
+	return toolstest.Args{"file_paths": paths, "query": query}
+}
