@@ -19,7 +19,11 @@ func Controls(r rune) bool {
 // Printable spells out each character that [Controls], as \x1b or \u202e, and replaces bytes that
 // are not UTF-8.
 func Printable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, Controls) {
+	plain := 0 // most text is all ASCII, which needs no decoding
+	for plain < len(text) && (text[plain]-' ' < 0x7f-' ' || text[plain] == '\n' || text[plain] == '\t') {
+		plain++
+	}
+	if rest := text[plain:]; utf8.ValidString(rest) && !strings.ContainsFunc(rest, Controls) {
 		return text
 	}
 	var out strings.Builder
