@@ -251,10 +251,15 @@ func TestInstallingForAnotherHostLeavesNothing(t *testing.T) {
 			got := s.play(s.bash("make test"), s.scout("big.go"))
 			isDigest(t, Result{Text: got.Results[0]})
 			has(t, got.Results[1], "Step207")
-			has(t, s.Spillway("uninstall", "--host", s.host, "--scope", scope).Stdout, "Deleted 1 saved")
+			has(t, s.Spillway("uninstall", "--host", s.host, "--scope", scope).Stdout, "Deleted 1 piece of saved output")
 			if after := shellRun(s.Claude, list); after != before {
 				t.Errorf("%s scope, before:\n%safter:\n%s", scope, before, after)
 			}
 		}
 	})
+}
+
+func TestCopilotAsksBeforeAToolThatOnlyReads(t *testing.T) {
+	s := serve(t, "copilot")
+	has(t, CopilotWith(s.Bed, nil, s.scout("big.go")).Results[0], "Permission denied because no interactive user")
 }
