@@ -182,7 +182,12 @@ func TestAnotherHostGoesOnWithoutTheProgram(t *testing.T) {
 					defer s.Read(filepath.Join(s.Home, "tried"))
 				}
 				got := s.play(s.bash("make test"), s.read("big.go"), s.write("new.go"))
-				has(t, got.Results[0], s.pick("Output too large", "Full output saved to"), s.pick("exit code 2", "--- PASS"))
+				has(t, got.Results[0], s.pick("Output too large", "Full output saved to"))
+				// OpenCode shows the chunks that came last, from either stream.
+				if own := regexp.MustCompile(s.pick("exit code 2", `--- PASS|test\] Error 1`)); !own.MatchString(got.Results[0]) {
+					t.Errorf("the command's own result is missing from %q", got.Results[0])
+				}
+				lacks(t, got.Results[0], "[spillway]")
 				has(t, got.Results[1], s.pick("File too large", "marker-150"))
 				s.Read("new.go")
 				lacks(t, got.Request, "no need for tail")
