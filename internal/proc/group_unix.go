@@ -45,6 +45,13 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	if watcher.Start() == nil {
 		g.watcher = watcher
 	}
+	// Input waits until the watcher knows the group. If this process is killed before that, a
+	// program such as agy has been given nothing to do.
+	watched := make(gate)
+	defer close(watched)
+	if _, isFile := cmd.Stdin.(*os.File); cmd.Stdin != nil && !isFile {
+		cmd.Stdin = io.MultiReader(watched, cmd.Stdin)
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		g.close()
@@ -53,6 +60,14 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	g.id = cmd.Process.Pid
 	g.remember([]int{g.id})
 	return g, nil
+}
+
+// A gate is an empty input that ends when it is closed.
+type gate chan struct{}
+
+func (g gate) Read([]byte) (int, error) {
+	<-g
+	return 0, io.EOF
 }
 
 func (g *group) remember(groups []int) {
