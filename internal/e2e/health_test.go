@@ -11,6 +11,9 @@ import (
 func TestHealthKnowsTheHostsWindow(t *testing.T) {
 	t.Parallel()
 	c := New(t)
+	if c.Version != Pinned {
+		t.Skip("2.1.283 does not tell a hook its window, so there is nothing to compare with")
+	}
 	c.Write(".claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"cat > payload.json"}]}]}}`)
 	for _, model := range []string{
 		"default", "sonnet", "haiku", "claude-haiku-4-5", "claude-sonnet-4-5-20250929", "claude-sonnet-4-5[1m]", "claude-sonnet-4-6",

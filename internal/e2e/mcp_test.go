@@ -123,6 +123,9 @@ func TestADefaultInstallAddsLittleAndCountsIt(t *testing.T) {
 	c.Setenv("AGY_BIN_PATH", filepath.Join(c.Home, "no-agy"))
 	c.Setenv("SPILLWAY_LOCAL_ENABLED", "true")
 	c.Setenv("SPILLWAY_LOCAL_BASE_URL", "http://"+gputest.FreeAddress(t))
+	if c.Version != Pinned {
+		c.Setenv("ENABLE_TOOL_SEARCH", "true") // 2.1.283 otherwise sends every schema to a scripted model
+	}
 	before, after := &Script{Prompt: "Say done"}, &Script{Prompt: "Say done"}
 	c.Drive(nil, before)
 	c.Install()

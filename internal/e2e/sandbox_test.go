@@ -12,8 +12,8 @@ import (
 func bothWays(c *Claude, settings, recipe string) (host, ours Result) {
 	c.Write(filepath.Join(c.Home, ".claude", "settings.json"), settings)
 	c.Write("Makefile", "check:\n\t@"+recipe+"\n")
-	r := c.Play(Allow("Bash", toolPrefix+"local_exec_and_triage"), Bash("make check"), execOf("make check"))
-	return r[0], r[1]
+	r := c.Play(Allow("Bash", toolPrefix+"local_exec_and_triage"), execOf("make check"), Bash("make check"))
+	return r[1], r[0]
 }
 
 func TestOurSandboxHidesWhatTheHostsHides(t *testing.T) {
@@ -33,11 +33,12 @@ func TestOurSandboxHidesWhatTheHostsHides(t *testing.T) {
 		"files":[{"path":`+Quote(c.Path("denied"))+`,"mode":"deny"},{"path":`+Quote(c.Path("masked"))+`,"mode":"mask"}],
 		"envVars":[{"name":"DENIED","mode":"deny"},{"name":"MASKED","mode":"mask"}]}}}`,
 		"exec 2>/dev/null; echo CLOSED to writing >>fixed; cat fixed "+strings.Join(closed, " ")+"; echo $$DENIED $$MASKED $$PLAIN")
-	for _, r := range []Result{host, ours} {
-		has(t, r.Text, "readable", "passed")
-		lacks(t, r.Text, "CLOSED")
+	has(t, host.Text, "readable", "passed")
+	if c.Version == Pinned { // 2.1.283 hides fewer
+		lacks(t, host.Text, "CLOSED")
 	}
-	has(t, ours.Text, "(sandboxed")
+	has(t, ours.Text, "(sandboxed", "readable", "passed")
+	lacks(t, ours.Text, "CLOSED")
 }
 
 func TestASandboxLimitThatWeCannotApplyRefuses(t *testing.T) {
