@@ -116,7 +116,8 @@ func FuzzProgramOf(f *testing.F) {
 		f.Add(program)
 	}
 	f.Fuzz(func(t *testing.T, program string) {
-		program = strings.ReplaceAll(program, "\x00", "") // no path has one
+		// No path has a NUL, and settings are UTF-8. The shell parser drops the CR of a CRLF, so such a line is not exact.
+		program = strings.ToValidUTF8(strings.NewReplacer("\x00", "", "\r", "").Replace(program), "?")
 		hook := settings.Hook{Event: sessionStart, Command: hookLine(sessionStart, "", program)}
 		if got, exact := ProgramOf(hook); !hook.IsOurs() || !exact || got != program {
 			t.Errorf("ours %v, exact %v, program %q", hook.IsOurs(), exact, got)

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/spillway-hook/spillway/internal/testbed"
 	"github.com/spillway-hook/spillway/internal/txt"
@@ -156,7 +157,11 @@ func FuzzDocument(f *testing.F) {
 		}
 		_ = d.Strict()
 		before := compact(d.Get().Raw)
-		if err := d.Set(`{"x":[1]}`, "added"); err != nil || d.Get("added", "x", "0").Int() != 1 {
+		err = d.Set(`{"x":[1]}`, "added")
+		if !utf8.ValidString(text) && errors.Is(err, txt.ErrNotUTF8) && !d.Changed() {
+			return
+		}
+		if err != nil || d.Get("added", "x", "0").Int() != 1 {
 			t.Fatalf("Set gave %q, %v", d.Text(), err)
 		}
 		if err := d.Delete("added"); err != nil || compact(d.Get().Raw) != before {
