@@ -2,18 +2,11 @@ package outline
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
-)
 
-func allocated(run func()) int {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	run()
-	runtime.ReadMemStats(&after)
-	return int(after.TotalAlloc - before.TotalAlloc)
-}
+	"github.com/spillway-hook/spillway/internal/testbed"
+)
 
 // The bound is on all that is allocated, of which about a third is live at once.
 func TestDenseFilesTakeLittleMemory(t *testing.T) {
@@ -24,7 +17,7 @@ func TestDenseFilesTakeLittleMemory(t *testing.T) {
 		{"a.toml", "", "x=1\n"}, {"a.sh", "", "x(){ :;}\n"}, {"a.rs", "", "fn x(){}"}, {"a.json", "", "[]"},
 	} {
 		src := []byte(c[1] + strings.Repeat(c[2], size/len(c[2])))
-		if bytes := allocated(func() { File(c[0], src) }); bytes > most*size {
+		if bytes := testbed.Allocated(func() { File(c[0], src) }); bytes > most*size {
 			t.Errorf("%q allocates %d times the file", c, bytes/size)
 		}
 	}
@@ -46,8 +39,8 @@ func TestSurfaceScansAFileOnce(t *testing.T) {
 	for i := range 500 {
 		src = fmt.Appendf(src, "class C%d:\n    x = 1\n    def f(self): pass\n", i)
 	}
-	once := allocated(func() { File("a.py", src) })
-	if bytes := allocated(func() { Surface("a.py", src) }); bytes > 10*once {
+	once := testbed.Allocated(func() { File("a.py", src) })
+	if bytes := testbed.Allocated(func() { Surface("a.py", src) }); bytes > 10*once {
 		t.Errorf("it allocates as much as %d outlines", bytes/once)
 	}
 }

@@ -2,18 +2,11 @@ package view
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
-)
 
-func allocated(run func()) int {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	run()
-	runtime.ReadMemStats(&after)
-	return int(after.TotalAlloc - before.TotalAlloc)
-}
+	"github.com/spillway-hook/spillway/internal/testbed"
+)
 
 // The bound is on all that is allocated, of which about a third is live at once.
 func TestDenseFilesTakeLittleMemory(t *testing.T) {
@@ -21,7 +14,7 @@ func TestDenseFilesTakeLittleMemory(t *testing.T) {
 	for name, unit := range map[string]string{"a.py": "x=1\n", "a.txt": "x\n", "a.js": "\n", "a.md": "# x\n", "a.yaml": "x:\n"} {
 		source := strings.Repeat(unit, size/len(unit)) + "x = needleName\n"
 		req := request(name, source, talk())
-		viewing := allocated(func() { View(t.Context(), req, Plan{Head: 1}) })
+		viewing := testbed.Allocated(func() { View(t.Context(), req, Plan{Head: 1}) })
 		if viewing > most*size {
 			t.Errorf("%s: a view allocates %d times the file", name, viewing/size)
 		}
